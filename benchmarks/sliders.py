@@ -1,49 +1,29 @@
-"""Key press to new picture, for every slider, beside `interact`: `python -m benchmarks.sliders`.
+"""Key press to new picture, for every slider and two peers: `python -m benchmarks.sliders`.
 
-Both run in one real JupyterLab and one Chromium. No stop is visited twice. Frames are fetched
-ahead, as for a student, unless `--no-fetch-ahead` makes every step wait for the kernel.
+All run in one real JupyterLab and one Chromium, through a proxy that is first instant and then
+100 ms slow. Each pass starts with empty caches, and visits no stop twice.
 """
 
 import argparse
 import sys
+from collections import defaultdict
+from dataclasses import dataclass
 from statistics import median
 
-from playwright.sync_api import Locator
-
-from tools import lab, lessons
-
-PRESSES, KEY_HELD_MS = 7, 100
-MEDIAN_TARGET, SLOWEST_TARGET = 10, 2
-
-# Lesson 04's main picture as one would usually write it, with fewer marks.
-PEER = """
-import matplotlib.pyplot as plt
 import numpy as np
-from ipywidgets import SelectionSlider, interact
+from playwright.sync_api import Locator, Page
 
-H, w_star = np.array([[1.3, 1.56], [1.56, 3.1]]), np.array([3.0, 0.8])
-w1, w2 = np.meshgrid(np.linspace(-1.5, 4.2, 100), np.linspace(-1.9, 2.6, 100))
-offset = np.stack([w1, w2], axis=-1) - w_star
-loss = np.einsum("...i,ij,...j", offset, H, offset) / 2
-alphas = np.geomspace(0.01, 100, 41)
-path = np.array([np.linalg.solve(H + a * np.eye(2), H @ w_star) for a in alphas])
+from benchmarks.peers import PEERS
+from tools import lab, lessons
+from tools.proxy import Link
 
-@interact(stop=SelectionSlider(options=range(41), value=20))
-def draw(stop):
-    fig, (left, right) = plt.subplots(1, 2, figsize=(9, 4), layout="constrained")
-    left.contour(w1, w2, loss, levels=8, colors="lightgrey")
-    left.add_patch(plt.Circle((0, 0), np.linalg.norm(path[stop]), fill=False))
-    left.plot(*path.T)
-    left.plot(*path[stop], "o")
-    left.plot(*w_star, "*")
-    left.set(aspect="equal", xlabel="w₁", ylabel="w₂", title="The flat axis gives way first")
-    for lam, name in zip(np.linalg.eigvalsh(H), ["flat", "steep"]):
-        right.semilogx(alphas, lam / (lam + alphas), label=name)
-        right.plot(alphas[stop], lam / (lam + alphas[stop]), "o")
-    right.set(xlabel="penalty strength α", ylabel="fraction kept", title="Each axis keeps a share")
-    right.legend()
-    plt.show()
-"""
+PRESSES, KEY_HELD_MS, PAUSE_MS, POINTING_MS = 5, 80, 100, 1500
+LESSONS_BETWEEN_PEERS = 4
+LOCAL, DISTANT = "local", "100 ms away"
+ROUND_TRIPS = {LOCAL: 0, DISTANT: 0.1}
+TARGETS = {LOCAL: (10, 2), DISTANT: (25, 10)}  # times `interact`'s speed: median, slowest
+OURS, NOTHING_AHEAD = "ours", "ours, nothing ahead"
+PASSES = [(NOTHING_AHEAD, LOCAL), (OURS, LOCAL), (OURS, DISTANT)]
 
 # The clock stops at the first animation frame after the new picture has been decoded.
 START_CLOCK = """node => {
@@ -52,73 +32,132 @@ START_CLOCK = """node => {
         const once = {capture: true, once: true};
         document.addEventListener("keydown", event => { pressed = event.timeStamp; }, once);
         const stop = () => requestAnimationFrame(() => resolve(performance.now() - pressed));
-        // `interact` loads an <img>. Our canvas is labelled as soon as it has been drawn on.
-        const canvas = node.querySelector("canvas");
-        if (!canvas) return node.addEventListener("load", e => e.target.decode().then(stop), once);
-        new MutationObserver((_, observer) => { observer.disconnect(); stop(); })
-            .observe(canvas, {attributeFilter: ["aria-label"]});
+        // `interact` loads an <img>. We and ipympl draw on a canvas.
+        node.addEventListener("load", event => event.target.decode().then(stop), once);
+        const {prototype} = CanvasRenderingContext2D;
+        window.drawImage ??= prototype.drawImage;
+        prototype.drawImage = function (...given) {
+            drawImage.apply(this, given);
+            if (pressed && node.contains(this.canvas)) stop();
+        };
     });
 }"""
 
+START_AFRESH = """
+from course_utils.explorer import ahead, display
+ahead.Sender.real_ask = getattr(ahead.Sender, "real_ask", ahead.Sender.ask)
+ahead.Sender.ask = ahead.Sender.real_ask if {fetch_ahead} else lambda *_: None
+for shown in display._shown:
+    if shown.panel:
+        shown.panel.reset.click()
+        shown.explorer.frame.cache_clear()
+"""
+NEW_VIEWS = """() => {
+    for (const {model: {outputs}} of jupyterapp.shell.currentWidget.content.widgets) {
+        outputs?.fromJSON(outputs.toJSON());
+    }
+}"""
 
-STOP_FETCHING_AHEAD = """() => jupyterapp.shell.currentWidget.sessionContext.session.kernel
-    .requestExecute({code: "from course_utils.explorer.widget import Panel\\n"
-        + "del Panel._send_ahead; Panel._send_ahead = lambda *_: None"}).done
-    .then(reply => { if (reply.content.status !== "ok") throw reply.content.evalue; })"""
+
+@dataclass(frozen=True)
+class Walk:
+    name: str
+    steps: list[float]  # in milliseconds
+    bytes_sent: int  # from the pointer's arrival to the last step
 
 
-def milliseconds(output: Locator, handle: Locator) -> float:
-    """The median time for a step, walking from the opening stop towards the farther end."""
+def walk(name: str, output: Locator, handle: Locator, link: Link, pointing_ms: int) -> Walk:
+    """Point at a slider, then step from where it stands towards its farther end."""
     here, last = (float(handle.get_attribute(f"aria-value{end}") or 0) for end in ("now", "max"))
     key, room = ("ArrowRight", last - here) if last >= 2 * here else ("ArrowLeft", here)
+    before, steps = link.bytes_down, []
+    handle.hover(force=True)
     handle.focus()
-    times = []
+    output.page.wait_for_timeout(pointing_ms)
     for _ in range(min(PRESSES, round(room))):
-        output.page.wait_for_timeout(150)
         output.evaluate(START_CLOCK)
         # Held as a finger would hold it, so that the driver is not competing for the cores.
         output.page.keyboard.press(key, delay=KEY_HELD_MS)
-        times.append(output.page.evaluate("() => window.elapsed"))
-    return median(times)
+        steps.append(output.page.evaluate("() => window.elapsed"))
+        output.page.wait_for_timeout(PAUSE_MS)
+    return Walk(name, steps, link.bytes_down - before)
 
 
-def main(prefixes: list[str], density: float, fetch_ahead: bool) -> None:
-    ours, peer = {}, []
-    with lab.serve() as server, lab.chromium() as browser:
-        peer_notebook = server.write("peer.ipynb", PEER)
-        for path in lessons.find(prefixes):
-            # The peer is timed beside each lesson, so that both meet the same machine.
-            with lab.notebook_page(browser, server, peer_notebook, density) as page:
-                lab.command(page, "notebook:run-all-cells")
-                output = page.locator(".widget-interact")
-                output.locator("img").wait_for()
-                output.evaluate("node => node.scrollIntoView({block: 'center'})")
-                peer.append(milliseconds(output, output.get_by_role("slider")))
+def walk_lesson(page: Page, lesson: str, link: Link, fetch_ahead: bool) -> list[Walk]:
+    page.mouse.move(0, 0)
+    lab.execute(page, START_AFRESH.format(fetch_ahead=fetch_ahead))
+    page.evaluate(NEW_VIEWS)
+    return [
+        walk(
+            f"{lesson}, explorer {number}, {slider.locator('.widget-label').inner_text()}",
+            explorer,
+            slider.get_by_role("slider"),
+            link,
+            POINTING_MS if fetch_ahead else PAUSE_MS,
+        )
+        for number, explorer in enumerate(lab.explorers(page), start=1)
+        for slider in explorer.locator(".widget-slider").all()
+    ]
+
+
+def measure(prefixes: list[str], density: float) -> dict[tuple[str, str], list[Walk]]:
+    walks = defaultdict(list)
+    with lab.serve() as near, lab.from_afar(near) as (server, link), lab.chromium() as browser:
+        for number, path in enumerate(lessons.find(prefixes)):
+            # The peers are timed all through the run, so that they meet the same machine.
+            for peer, cell in PEERS.items() if number % LESSONS_BETWEEN_PEERS == 0 else ():
+                name = server.write(f"{peer}.ipynb", cell)
+                with lab.notebook_page(browser, server, name, density) as page:
+                    lab.command(page, "notebook:run-all-cells")
+                    output = page.locator(".jp-Cell-outputArea")
+                    output.locator("img, canvas").first.wait_for()
+                    output.evaluate("node => node.scrollIntoView({block: 'center'})")
+                    for place, link.round_trip in ROUND_TRIPS.items():
+                        handle = output.get_by_role("slider")
+                        walks[peer, place].append(walk(peer, output, handle, link, POINTING_MS))
+                    link.round_trip = 0
             with lab.notebook_page(browser, server, path.name, density) as page:
-                if not fetch_ahead:
-                    page.evaluate(STOP_FETCHING_AHEAD)
                 lab.command(page, "notebook:run-all-cells")
-                for number, explorer in enumerate(lab.explorers(page), start=1):
-                    for slider in explorer.locator(".widget-slider").all():
-                        label = slider.locator(".widget-label").inner_text()
-                        name = f"{path.stem}, explorer {number}, {label}"
-                        ours[name] = milliseconds(explorer, slider.get_by_role("slider"))
+                for way, place in PASSES:
+                    link.round_trip = ROUND_TRIPS[place]
+                    walks[way, place] += walk_lesson(page, path.stem, link, way == OURS)
+                link.round_trip = 0
+            print(path.stem, "timed", file=sys.stderr)
+        if b"rate exceeded" in server.log.read_bytes():
+            sys.exit("Jupyter's output rate limit was hit.")
+    return walks
 
-    baseline = median(peer)
-    for name, time in ours.items():
-        print(f"{name:64} {time:5.0f} ms {baseline / time:5.1f}×")
-    typical, slowest = median(ours.values()), max(ours.values())
-    print(f"\ninteract: {baseline:.0f} ms ({min(peer):.0f} to {max(peer):.0f})")
-    print(f"median of {len(ours)} sliders: {typical:.0f} ms, {baseline / typical:.1f}× faster")
-    print(f"slowest: {slowest:.0f} ms, {baseline / slowest:.1f}× faster")
-    if baseline < max(MEDIAN_TARGET * typical, SLOWEST_TARGET * slowest):
-        sys.exit(f"Short of {MEDIAN_TARGET}× at the median or {SLOWEST_TARGET}× at the slowest.")
+
+def report(walks: dict[tuple[str, str], list[Walk]]) -> list[str]:
+    """Print the tables, and return the targets that were missed."""
+    print(f"{'':60}", *(f"{way}, {place};" for way, place in PASSES))
+    for same in zip(*(walks[each] for each in PASSES), strict=True):
+        print(f"{same[0].name:60}", *(f"{median(each.steps):5.0f} ms" for each in same))
+
+    times = {key: [median(each.steps) for each in walks[key]] for key in walks}
+    missed = []
+    for (way, place), found in sorted(walks.items(), key=lambda item: item[0][::-1]):
+        peer = median(times["interact", place])
+        typical, slowest = median(times[way, place]), max(times[way, place])
+        high = np.percentile([step for each in found for step in each.steps], 95)
+        sent = [each.bytes_sent / 1e6 for each in found]
+        print(
+            f"{place:12} {way:20} {len(found):3} walks: median {typical:4.0f} ms "
+            f"({peer / typical:4.1f}×), 95th percentile of steps {high:4.0f} ms, "
+            f"slowest {slowest:4.0f} ms ({peer / slowest:4.1f}×), "
+            f"{median(sent):.2f} MB sent ({max(sent):.2f} at most)"
+        )
+        at_median, at_slowest = TARGETS[place]
+        if way == OURS and peer < max(at_median * typical, at_slowest * slowest):
+            missed.append(f"{place}: short of {at_median}× (median) or {at_slowest}× (slowest).")
+    if median(times[OURS, LOCAL]) > median(times[NOTHING_AHEAD, LOCAL]):
+        missed.append("Fetching ahead makes a local slider slower.")
+    return missed
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("lessons", nargs="*", help="such as 04; default: all")
     parser.add_argument("--density", type=float, default=1, help="the screen's pixel ratio")
-    parser.add_argument("--no-fetch-ahead", dest="fetch_ahead", action="store_false")
     options = parser.parse_args()
-    main(options.lessons, options.density, options.fetch_ahead)
+    sys.exit("\n".join(report(measure(options.lessons, options.density))) or None)

@@ -9,14 +9,15 @@ import tempfile
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote
+from urllib.parse import quote, urlsplit
 
 import nbformat
 from playwright.sync_api import Browser, Locator, Page, sync_playwright
 
+from tools.proxy import HOST, Link, delaying
 from tools.store import METADATA
 
 PATIENCE_SECONDS = 180
@@ -51,6 +52,7 @@ class Server:
     url: str
     token: str
     pid: int
+    log: Path
 
     def write(self, name: str, *cells: str) -> str:
         """Put a notebook with these code cells on the server."""
@@ -95,10 +97,17 @@ def serve(command: Sequence[str] = REGCOURSE) -> Iterator[Server]:
             )
         try:
             info = _wait_for_server(process, home / "runtime", log)
-            yield Server(folder, info["url"], info["token"], info["pid"])
+            yield Server(folder, info["url"], info["token"], info["pid"], log)
         finally:
             process.terminate()
             process.wait(PATIENCE_SECONDS)
+
+
+@contextmanager
+def from_afar(server: Server) -> Iterator[tuple[Server, Link]]:
+    """The same server, reached through a link whose round trip can be set."""
+    with delaying(urlsplit(server.url).port or 80) as link:
+        yield replace(server, url=f"http://{HOST}:{link.port}/"), link
 
 
 def _wait_for_server(process: subprocess.Popen[bytes], runtime: Path, log: Path) -> Any:
@@ -135,6 +144,18 @@ def notebook_page(
 def command(page: Page, name: str) -> None:
     """Run one of JupyterLab's commands, such as "notebook:run-all-cells", to its end."""
     page.evaluate("async name => { await jupyterapp.commands.execute(name); }", name)
+
+
+def execute(page: Page, code: str) -> None:
+    """Run code in the notebook's kernel, outside any cell."""
+    page.evaluate(
+        """async code => {
+            const {kernel} = jupyterapp.shell.currentWidget.sessionContext.session;
+            const {content} = await kernel.requestExecute({code}).done;
+            if (content.status !== "ok") throw new Error(content.evalue);
+        }""",
+        code,
+    )
 
 
 def explorers(page: Page) -> Iterator[Locator]:

@@ -3,6 +3,10 @@
 
 const SWEEP_BYTES = 3e6; // fetched ahead for one slider, nearest stops first
 const CACHE_BYTES = 9e6;
+const IN_FLIGHT = 8; // enough to keep a distant kernel busy, too few to clog a slow line
+const PATIENCE_MS = 3000;
+const SILENT = "The kernel is busy or gone. If it has stopped, start it and run the cells again.";
+const GONE = "This picture's kernel is gone. Run the cells again to bring it back to life.";
 
 const bytes = (frame) => frame.jpeg?.byteLength ?? 1e4;
 
@@ -16,8 +20,8 @@ async function decode(data) {
   return image;
 }
 
-// Fills `el`, and returns the function that puts a frame there.
-function screen(el) {
+// Fills `el`, and returns the function that puts a frame there and then calls `done`.
+function screen(el, done) {
   // A canvas decodes a frame once. An <img> decodes it again to scale it, and is slower.
   const picture = document.createElement("canvas");
   const pen = picture.getContext("2d");
@@ -46,18 +50,33 @@ function screen(el) {
     sentence.textContent = frame.sentence;
     el.classList.toggle("regcourse-failed", !image);
     picture.setAttribute("aria-label", frame.sentence);
+    done(frame);
   };
 }
 
 async function render({ model, el, host, signal }) {
-  const show = screen(el);
   const cache = new Map(); // from a position, as text, to its frame; oldest first
+  const asked = new Set(); // positions on their way
   let controls = [];
   let slider; // the number of the one that is pointed at or has the focus
-  let asked; // the position now being fetched ahead
+  let onShow; // the position of the picture
+  let silence; // the timer that runs while the kernel owes an answer
   let ahead = false; // whether the picture is newer than the kernel's answers
 
   const position = () => controls.map((each) => Number(each.get("index") ?? each.get("value")));
+  const isCurrent = (place) => !controls.length || `${place}` === `${position()}`;
+  const markIfStale = () => el.setAttribute("aria-busy", !isCurrent(onShow));
+  const show = screen(el, (frame) => {
+    onShow = frame.position;
+    markIfStale();
+  });
+  const notice = el.appendChild(document.createElement("div"));
+  notice.setAttribute("role", "status");
+
+  function awaitAnswer() {
+    if (isCurrent(model.get("frame").position)) return;
+    silence ??= setTimeout(() => (notice.textContent ||= SILENT), PATIENCE_MS);
+  }
 
   function remember(frame) {
     cache.delete(`${frame.position}`);
@@ -70,18 +89,20 @@ async function render({ model, el, host, signal }) {
     }
   }
 
-  // One at a time, and only once the picture is current, so that a move waits for one at most.
+  // Only once the picture is current, so that a move never queues behind these.
   function fetchAhead() {
     const here = position();
-    if (asked || !controls[slider] || !cache.has(`${here}`)) return;
+    if (notice.textContent || !controls[slider] || !cache.has(`${here}`)) return;
     const distance = (stop) => Math.abs(stop - here[slider]);
     const stops = [...controls[slider].get("_options_labels").keys()];
     let total = 0;
     for (const stop of stops.sort((a, b) => distance(a) - distance(b))) {
       const there = here.with(slider, stop);
-      if (!cache.has(`${there}`)) return model.send({ position: (asked = there) });
-      total += bytes(cache.get(`${there}`));
-      if (total > SWEEP_BYTES) return;
+      total += bytes(cache.get(`${there}`) ?? cache.get(`${here}`));
+      if (total > SWEEP_BYTES || asked.size >= IN_FLIGHT) return;
+      if (cache.has(`${there}`) || asked.has(`${there}`)) continue;
+      asked.add(`${there}`);
+      model.send({ position: there });
     }
   }
 
@@ -91,23 +112,29 @@ async function render({ model, el, host, signal }) {
       ahead = true;
       show(frame);
     }
+    markIfStale();
+    awaitAnswer();
+    fetchAhead();
   }
 
   function answered() {
     const frame = model.get("frame");
-    const current = `${frame.position}` === `${position()}`;
+    const current = isCurrent(frame.position);
     // During a drag a late answer is better than none, unless it would be a step back.
     if (!ahead || (current && !cache.has(`${frame.position}`))) show(frame);
     if (current) ahead = false;
+    silence = clearTimeout(silence);
+    notice.textContent = "";
+    awaitAnswer();
     remember(frame);
     fetchAhead();
   }
 
   function fetched(description, [jpeg]) {
     remember({ ...description, jpeg });
-    if (`${description.position}` === `${position()}`) moved();
-    if (`${description.position}` === `${asked}`) asked = undefined;
-    fetchAhead();
+    asked.delete(`${description.position}`);
+    if (isCurrent(description.position) && !isCurrent(onShow)) moved();
+    else fetchAhead();
   }
 
   function approached({ target }) {
@@ -123,16 +150,18 @@ async function render({ model, el, host, signal }) {
       model.set("dense_screen", devicePixelRatio > 1);
       model.save_changes();
     }
-    if (number !== slider) asked = undefined; // so that a lost reply stops nothing for good
+    if (number !== slider) asked.clear(); // so that a lost reply stops nothing for good
     slider = number;
     fetchAhead();
   }
 
   model.on("change:frame", answered);
   model.on("msg:custom", fetched);
+  model.on("comm_live_update", () => (notice.textContent = GONE));
   answered();
   controls = await Promise.all(model.get("controls").map((ref) => host.getModel(ref)));
   for (const control of controls) control.on("change:index change:value", moved);
+  if (!isCurrent(model.get("frame").position)) moved();
   for (const event of ["pointerover", "focusin"]) {
     document.addEventListener(event, approached, { signal });
   }

@@ -8,6 +8,7 @@ import anywidget
 import ipywidgets
 import traitlets
 
+from course_utils.explorer.ahead import Sender
 from course_utils.explorer.controls import Control
 from course_utils.explorer.frames import Explorer, Position, plain_error
 from course_utils.explorer.style import CSS_PIXELS_PER_INCH, DENSITY, FIGURE_INCHES
@@ -45,12 +46,14 @@ class Panel:
         self._resetting = False
         for widget in self.inputs:
             widget.observe(self._refresh, _stop_trait(widget))
-        self.view.on_msg(self._send_ahead)
+        self._ahead = Sender(self._send_ahead)
+        self.view.on_msg(lambda _view, request, _: self._ahead.ask(tuple(request["position"])))
         self.reset.on_click(self._reset)
         self._refresh()
 
     def close(self) -> None:
         """Close every widget, with its layout and style, which ipywidgets would keep for ever."""
+        self._ahead.cancel()
         for widget in (self.box, self._row, self.view, self.reset, *self.inputs):
             for part in (widget, widget.layout, getattr(widget, "style", None)):
                 if part is not None:
@@ -68,8 +71,8 @@ class Panel:
             stops = (int(getattr(widget, _stop_trait(widget))) for widget in self.inputs)
             self.view.frame = self._frame(tuple(stops))
 
-    def _send_ahead(self, _view: View, request: dict[str, Any], _buffers: Any) -> None:
-        frame = self._frame(tuple(request["position"]))
+    def _send_ahead(self, position: Position) -> None:
+        frame = self._frame(position)
         jpeg = frame.pop("jpeg", None)
         self.view.send(frame, [jpeg] if jpeg else [])
 

@@ -123,7 +123,7 @@ class Form:
             previous = self.target.value
             self._sheet = self._task = None
             self.target.options = ()
-            self._typed_target = self._typed_target or previous
+            self._typed_target = previous or self._typed_target
             if sample:
                 with TemporaryDirectory() as folder:
                     sample.save(Path(folder, "sample.csv"))

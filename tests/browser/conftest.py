@@ -1,8 +1,11 @@
 """One JupyterLab, started by `regcourse start`, and one Chromium, for all browser tests."""
 
 import pytest
+from playwright.sync_api import expect
 
 from tools import lab
+
+expect.set_options(timeout=60_000)
 
 
 @pytest.fixture(scope="session")

@@ -57,7 +57,7 @@ def run(page):
 
 
 def wait_for_stop(explorer, n):
-    expect(explorer.locator("p")).to_contain_text(f"<b>{n}</b> of $400$", timeout=60_000)
+    expect(explorer.locator("p")).to_contain_text(f"<b>{n}</b> of $400$")
 
 
 def test_a_fast_drag_has_no_flicker_and_no_backlog(open_wave):
@@ -73,62 +73,6 @@ def test_a_fast_drag_has_no_flicker_and_no_backlog(open_wave):
         assert seen["sentences"][-1].startswith("<b>400</b>")
         # One being decoded, one being drawn, and the last.
         assert len(seen["sentences"]) - at_release <= 3
-
-
-def requests_ahead(page):
-    """A list that fills with each position that a view asks for ahead."""
-    return page.evaluate_handle(
-        """() => {
-            const {kernel} = jupyterapp.shell.currentWidget.sessionContext.session, asked = [];
-            kernel.anyMessage.connect((_, {msg, direction}) => {
-                const position = msg.content.data?.content?.position;
-                if (direction === "send" && position) asked.push(position);
-            });
-            return asked;
-        }"""
-    )
-
-
-def settled(asked, page):
-    """The requests, once no more are coming."""
-    before = None
-    while before != (before := asked.json_value()):
-        page.wait_for_timeout(2000)
-    return before
-
-
-def test_frames_are_fetched_ahead_only_on_interest_nearest_first_and_within_bounds(open_wave):
-    with open_wave() as page:
-        asked, explorer = requests_ahead(page), run(page)
-        assert settled(asked, page) == []
-        explorer.get_by_role("slider").focus()
-        stops = [stop for (stop,) in settled(asked, page)]
-        assert stops == list(range(1, len(stops) + 1))
-        assert 30 < len(stops) < 300
-        # With nothing reaching the kernel, only a frame fetched ahead can be shown.
-        page.evaluate("() => { WebSocket.prototype.send = () => {}; }")
-        page.keyboard.press("ArrowRight")
-        wait_for_stop(explorer, 1)
-
-
-def test_a_frame_fetched_ahead_is_not_shown_once_another_control_has_moved(browser, server):
-    cell = """
-from course_utils import explore, slider
-
-@explore(a=slider(0, 5, step=1, start=0), b=slider(0, 5, step=1, start=0))
-def pair(fig):
-    return lambda a, b: f"{a} and {b}"
-"""
-    with lab.notebook_page(browser, server, server.write("pair.ipynb", cell)) as page:
-        asked, explorer = requests_ahead(page), run(page)
-        a, b = explorer.get_by_role("slider").all()
-        a.focus()
-        assert len(settled(asked, page)) == 5
-        explorer.evaluate(WATCH)
-        for handle, sentence in ((b, "0 and 5"), (a, "5 and 5")):
-            handle.press("End")
-            expect(explorer.locator("p")).to_have_text(sentence, timeout=60_000)
-        assert set(page.evaluate("seen.sentences")) == {"0 and 5", "5 and 5"}
 
 
 @pytest.mark.parametrize(("density", "pixels"), [(1, 900), (2, 1350)])

@@ -83,6 +83,16 @@ def test_a_file_that_is_saved_again_is_read_again(make_table):
     assert len(form.task().y) == 50
 
 
+def test_a_file_that_is_saved_again_keeps_the_latest_target(make_table):
+    table = make_table()
+    other = table.select_dtypes("number").columns.drop("y")[0]
+    table.to_csv("mine.csv", index=False)
+    form = Lab("mine.csv", "y").form
+    form.target.value = other
+    os.utime("mine.csv", (0, 0))
+    assert form.task().y.name == other
+
+
 def test_a_reading_option_mends_a_misread_file(make_table):
     make_table().rename(columns={"y": "čas"}).drop(columns="town").to_csv(
         "mine.csv", index=False, encoding="cp1250"

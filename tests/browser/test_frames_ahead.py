@@ -1,0 +1,158 @@
+"""Frames sent ahead: when they travel, when they must not be shown, and life without a kernel."""
+
+import pytest
+from playwright.sync_api import expect
+
+from tools import lab
+
+CELL = """
+import builtins, time
+import numpy as np
+from course_utils import explore, slider
+builtins.drawn = 0
+
+@explore(a=slider(0, STOPS, step=1, start=0), b=slider(0, 5, step=1, start=0))
+def pair(fig):
+    ax = fig.subplots()
+    ax.imshow(np.random.default_rng(0).random((NOISE, NOISE)), aspect="auto")
+
+    def frame(a, b):
+        builtins.drawn += 1
+        time.sleep(DELAY)
+        return f"{a} and {b}"
+
+    return frame
+"""
+
+TRAFFIC = """() => {
+    const {kernel} = jupyterapp.shell.currentWidget.sessionContext.session;
+    const traffic = {asked: [], got: 0, bytes: 0, mostInFlight: 0};
+    kernel.anyMessage.connect((_, {msg, direction}) => {
+        const position = msg.content.data?.content?.position;
+        if (position && direction === "send") traffic.asked.push(position[0]);
+        else if (position) traffic.got++, traffic.bytes += msg.buffers[0].byteLength;
+        traffic.mostInFlight = Math.max(traffic.mostInFlight, traffic.asked.length - traffic.got);
+    });
+    return traffic;
+}"""
+SENTENCES = """node => {
+    const seen = [], p = node.querySelector("p");
+    new MutationObserver(() => seen.push(p.textContent)).observe(p, {childList: true});
+    return seen;
+}"""
+
+
+@pytest.fixture
+def open_pair(browser, server, request):
+    def open_page(stops=5, delay=0, noise=2, at=server):
+        cell = f"STOPS, DELAY, NOISE = {stops}, {delay}, {noise}{CELL}"
+        name = server.write(f"{request.function.__name__}.ipynb", cell)
+        return lab.notebook_page(browser, at, name)
+
+    return open_page
+
+
+def run(page):
+    lab.command(page, "notebook:run-all-cells")
+    explorer = next(lab.explorers(page))
+    return explorer, *explorer.get_by_role("slider").all()
+
+
+def settled(traffic, page):
+    """The traffic, once every request is answered and no more are coming."""
+    before = None
+    while before != (before := traffic.json_value()) or before["got"] < len(before["asked"]):
+        page.wait_for_timeout(700)
+    return before
+
+
+def test_they_travel_only_on_interest_nearest_first_and_within_bounds(open_pair, server):
+    with (
+        lab.from_afar(server) as (distant, link),
+        open_pair(stops=400, noise=40, at=distant) as page,
+    ):
+        link.round_trip = 0.1
+        traffic, (explorer, a, _) = page.evaluate_handle(TRAFFIC), run(page)
+        assert settled(traffic, page)["asked"] == []
+        a.hover()
+        seen = settled(traffic, page)
+        assert seen["asked"] == list(range(1, seen["got"] + 1))
+        assert 2.5e6 < seen["bytes"] <= 3e6
+        assert 1 < seen["mostInFlight"] <= 8
+        assert b"rate exceeded" not in server.log.read_bytes()
+        # With nothing reaching the kernel, only a frame fetched ahead can be shown.
+        page.evaluate("() => { WebSocket.prototype.send = () => {}; }")
+        a.press("ArrowRight")
+        expect(explorer.locator("p")).to_have_text("1 and 0")
+
+
+def test_a_running_cell_has_the_kernel_to_itself(open_pair):
+    with open_pair(stops=30, delay=0.1) as page:
+        traffic, (_, a, _) = page.evaluate_handle(TRAFFIC), run(page)
+        a.focus()
+        page.wait_for_function("traffic => traffic.got", arg=traffic)
+        lab.execute(page, "before = drawn; time.sleep(1); assert before == drawn < 30")
+        assert settled(traffic, page)["got"] == 30
+
+
+def test_none_is_shown_after_another_control_has_moved_or_the_cell_has_changed(open_pair):
+    with open_pair() as page:
+        traffic, (explorer, a, b) = page.evaluate_handle(TRAFFIC), run(page)
+        a.focus()
+        assert settled(traffic, page)["got"] == 5
+        seen = explorer.evaluate_handle(SENTENCES)
+        for handle, sentence in ((b, "0 and 5"), (a, "5 and 5")):
+            handle.press("End")
+            expect(explorer.locator("p")).to_have_text(sentence)
+        assert set(seen.json_value()) == {"0 and 5", "5 and 5"}
+
+        page.evaluate(
+            """() => {
+                const {sharedModel: cell} = jupyterapp.shell.currentWidget.content.widgets[0].model;
+                cell.source = cell.source.replace("{a} and", "{a} with");
+            }"""
+        )
+        explorer, a, _ = run(page)
+        seen = explorer.evaluate_handle(SENTENCES)
+        a.press("End")
+        expect(explorer.locator("p")).to_have_text("5 with 0")
+        assert set(seen.json_value()) == {"5 with 0"}
+
+
+def test_a_reload_restores_the_explorer(open_pair):
+    with open_pair() as page:
+        explorer, a, b = run(page)
+        a.press("End")
+        expect(explorer.locator("p")).to_have_text("5 and 0")
+        lab.command(page, "docmanager:save")
+        page.reload()
+        expect(explorer.locator("p")).to_have_text("5 and 0")
+        b.press("ArrowRight")
+        expect(explorer.locator("p")).to_have_text("5 and 1")
+
+
+@pytest.mark.parametrize("ending", ["restart", "shutdown"])
+def test_with_the_kernel_gone_it_says_so_and_fades_the_old_picture(open_pair, ending):
+    with open_pair() as page:
+        explorer, a, _ = run(page)
+        height = explorer.bounding_box()["height"]
+        page.evaluate(
+            "end => jupyterapp.shell.currentWidget.sessionContext.session.kernel[end]()", ending
+        )
+        a.press("End")
+        expect(explorer.locator(".regcourse-view [role=status]")).to_contain_text("gone")
+        expect(explorer.locator("canvas")).to_have_css("opacity", "0.3")
+        assert explorer.bounding_box()["height"] == height
+
+
+def test_the_line_goes_when_a_slow_kernel_answers(open_pair, server):
+    with lab.from_afar(server) as (distant, link), open_pair(at=distant) as page:
+        explorer, a, _ = run(page)
+        notice = explorer.locator(".regcourse-view [role=status]")
+        link.round_trip = 5
+        a.press("End")
+        expect(notice).to_contain_text("busy or gone")
+        link.round_trip = 0
+        expect(explorer.locator("p")).to_have_text("5 and 0")
+        expect(notice).to_be_empty()
+        expect(explorer.locator("canvas")).to_have_css("opacity", "1")
