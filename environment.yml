@@ -9,13 +9,21 @@ dependencies:
   - anywidget>=0.11
   - beautifulsoup4>=4.13
   - cloudpickle>=3.0
+  - furo>=2024.8
   - ipykernel>=7.0
   - ipywidgets>=8.1.9
+  - joblib>=1.4
   - jupyterlab>=4.6
   - matplotlib-base>=3.11
+  - myst-nb>=1.3
+  - nbclient>=0.10
   - numpy>=2.4
   - openpyxl>=3.1
   - pandas>=3.0
   - pillow>=12.0
   - scikit-learn>=1.9
   - scipy>=1.17
+  - tqdm>=4.66
+  - pip:
+      - jupyterlab-deck>=0.2
+      - sphinx-mathjax-offline>=0.0.2

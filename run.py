@@ -1,6 +1,8 @@
-"""Set up the course in .venv, then open it or test it.
+"""Set up the course in .venv, then open it, publish it or test it.
 
 python run.py [start [DIR]] [-- JupyterLab options]
+python run.py site OUT
+python run.py export OUT
 python run.py test [pytest options]
 """
 

@@ -5,40 +5,71 @@ import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
-PACKAGE = Path(__file__).resolve().parent
+from course_utils import lessons
+
 FIRST_LESSON = "00_start_here.ipynb"
 DEFAULT_FOLDER = Path("regularization-lessons")
 
 
 def main(argv: Sequence[str] | None = None) -> None:
     words = list(sys.argv[1:] if argv is None else argv)
-    split = words.index("--") if "--" in words else len(words)
+    split = words.index("--") if "--" in words and words[0] == "start" else len(words)
     options = _parser().parse_args(words[:split])
+    if options.command == "start":
+        _start(options, words[split + 1 :])
+        return
+    out = options.out.expanduser().resolve()
+    try:
+        summary = (_site if options.command == "site" else _export)(options, out)
+    except ValueError as error:
+        sys.exit(f"regcourse: {error}")
+    except OSError as error:
+        sys.exit(f"regcourse: cannot write {error.filename or out}: {error.strerror}")
+    except KeyboardInterrupt:
+        sys.exit("regcourse: interrupted. Run the same command to finish.")
+    print(summary)
 
-    in_checkout = not (PACKAGE / "notebooks").is_dir()
-    source = (PACKAGE.parent if in_checkout else PACKAGE) / "notebooks"
-    if options.dir is None and in_checkout:
-        folder = source
+
+def _site(options: argparse.Namespace, out: Path) -> str:
+    from course_utils.publish.site import build_site
+
+    paths = lessons.find(options.lesson)
+    run = build_site(paths, out)
+    return f"Lessons: {len(run)} run, {len(paths) - len(run)} unchanged. Open {out / 'index.html'}"
+
+
+def _export(options: argparse.Namespace, out: Path) -> str:
+    from course_utils.publish.export import Choice, export
+
+    choice = Choice(options.explorer, options.preset, options.set)
+    count, index = export(lessons.find(options.lesson), choice, out)
+    return f"Figures exported: {count}. Open {index}"
+
+
+def _start(options: argparse.Namespace, for_lab: Sequence[str]) -> None:
+    if options.dir is None and lessons.IN_CHECKOUT:
+        folder = lessons.FOLDER
         print(f"The lessons are in {folder}")
     else:
         folder = (options.dir or DEFAULT_FOLDER).expanduser().resolve()
         try:
-            copied, kept = copy_lessons(source, folder)
+            copied, kept = copy_lessons(lessons.FOLDER, folder)
         except OSError as error:
             cause = "it is a file" if folder.is_file() else error.strerror
             sys.exit(f"regcourse: cannot copy the lessons into {folder}: {cause}")
         print(f"Lessons in {folder}: {copied} copied, {kept} already there and left untouched.")
     if not options.copy_only:
-        _open_lab(folder, words[split + 1 :])
+        _open_lab(folder, for_lab)
 
 
 def copy_lessons(source: Path, folder: Path) -> tuple[int, int]:
     """Copy the lessons that `folder` lacks. Returns how many were copied, and how many not."""
     folder.mkdir(parents=True, exist_ok=True)
-    lessons = sorted(source.glob("*.ipynb"))
-    copied = sum(_create(folder / lesson.name, lesson.read_bytes()) for lesson in lessons)
-    return copied, len(lessons) - copied
+    paths = sorted(source.glob("*.ipynb"))
+    copied = sum(_create(folder / path.name, path.read_bytes()) for path in paths)
+    return copied, len(paths) - copied
 
 
 def _create(path: Path, content: bytes) -> bool:
@@ -81,7 +112,8 @@ def _open_lab(folder: Path, given: Sequence[str]) -> None:
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="regcourse", description="The regularization course.")
-    start = parser.add_subparsers(dest="command", required=True).add_parser(
+    commands = parser.add_subparsers(dest="command", required=True)
+    start = commands.add_parser(
         "start",
         help="open the first lesson in JupyterLab",
         usage="regcourse start [DIR] [--copy-only] [-- JupyterLab options]",
@@ -96,6 +128,29 @@ def _parser() -> argparse.ArgumentParser:
         help=f"default: a checkout's own notebooks folder, or else ./{DEFAULT_FOLDER}",
     )
     start.add_argument("--copy-only", action="store_true", help="stop after the copy")
+
+    site = commands.add_parser(
+        "site",
+        help="build a static site whose sliders need no kernel",
+        description="Build the course as a static site. Only changed lessons are run again.",
+        allow_abbrev=False,
+    )
+    site.add_argument("out", metavar="OUT", type=Path, help="a new folder, or an earlier site")
+    export = commands.add_parser(
+        "export",
+        help="write the figures as PDF, PNG and GIF",
+        description="Write figures for your own slides. An unknown name lists the valid ones.",
+        allow_abbrev=False,
+    )
+    export.add_argument("out", metavar="OUT", type=Path, help="its other files are left alone")
+    many: dict[str, Any] = {"action": "append", "default": []}
+    for command in (site, export):
+        command.add_argument("--lesson", metavar="NN", help="such as 04; may be repeated", **many)
+    export.add_argument("--explorer", metavar="NAME", help="such as hessian_axes")
+    export.add_argument("--preset", metavar="NAME", help="start from this button's position")
+    export.add_argument(
+        "--set", metavar="CONTROL=VALUE", help="such as alpha=0.4; may be repeated", **many
+    )
     return parser
 
 

@@ -1,35 +1,25 @@
 """Finding the lessons, and running one inside this process to get at its variables."""
 
-import linecache
 import sys
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
-from unittest.mock import patch
 
-import nbformat
-
-from course_utils.explorer import display
+from course_utils import lessons
 from course_utils.explorer.frames import Explorer, Position
+from course_utils.publish.running import run_cells
 
 ROOT = Path(__file__).resolve().parent.parent
-LESSONS = sorted((ROOT / "notebooks").glob("*.ipynb"))
+LESSONS = lessons.every()
+read, sources = lessons.read, lessons.sources
 
 
 def find(prefixes: list[str]) -> list[Path]:
-    """The lessons whose names start with these, such as "04". None given means all."""
-    for prefix in prefixes:
-        if not any(path.name.startswith(prefix) for path in LESSONS):
-            sys.exit(f"No lesson starts with {prefix!r}: {', '.join(p.stem for p in LESSONS)}")
-    return [path for path in LESSONS if path.name.startswith(tuple(prefixes) or "")]
-
-
-def read(path: Path) -> nbformat.NotebookNode:
-    return nbformat.reads(path.read_text(encoding="utf-8"), as_version=4)
-
-
-def sources(path: Path, cell_type: str) -> list[str]:
-    return [cell.source for cell in read(path).cells if cell.cell_type == cell_type]
+    """The lessons with these numbers, such as "04". None given means all."""
+    try:
+        return lessons.find(prefixes)
+    except ValueError as error:
+        sys.exit(str(error))
 
 
 @dataclass
@@ -84,16 +74,8 @@ def last_stops(explorer: Explorer) -> Position:
 def run(path: Path) -> Lesson:
     """Run every code cell, collecting the explorers where a kernel would show them."""
     lesson = Lesson(path)
-
-    def collect(explorer: Explorer) -> None:
+    for explorer in run_cells(path, lesson.variables):
         lesson.explorers.append(explorer)
         lesson.early_frames.append(explorer.frame(last_stops(explorer)).jpeg)
         explorer.release()
-
-    with patch.object(display, "show", collect):
-        for number, source in enumerate(sources(path, "code"), start=1):
-            name = f"{path.name}, code cell {number}"
-            # As a kernel does, so that `inspect` can find a cell's source.
-            linecache.cache[name] = (len(source), None, source.splitlines(keepends=True), name)
-            exec(compile(source, name, "exec"), lesson.variables)
     return lesson

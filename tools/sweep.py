@@ -1,4 +1,4 @@
-"""Drawing an explorer at each stop and corner, and listing what is wrong with its frames."""
+"""Drawing an explorer at each stop, corner and preset, and listing its frames' faults."""
 
 import re
 import zlib
@@ -66,7 +66,8 @@ def sweep(explorer: Explorer) -> Iterator[str]:
     """Yield each fault found. An exception or a warning in a frame fails the test by itself."""
     walks = {name: lessons.along(explorer, name) for name in explorer.controls}
     corners = product(*((0, len(control.values) - 1) for control in explorer.controls.values()))
-    positions = dict.fromkeys([explorer.start, *(p for w in walks.values() for p in w), *corners])
+    steps = (position for walk in walks.values() for position in walk)
+    positions = dict.fromkeys([explorer.start, *explorer.presets.values(), *steps, *corners])
     pixels, frames = {}, {}
     known: dict[Any, Any] = {}
     for position in positions:

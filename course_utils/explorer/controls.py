@@ -11,6 +11,7 @@ import numpy as np
 from course_utils.explorer.text import number
 
 MOST_STOPS = 1001
+SMOOTH_STOPS = 30  # from here up, a slider looks continuous
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,20 @@ class Control:
         _check_count(len(self.values))
         if len(set(self.readouts)) < len(self.readouts):
             raise ValueError(f"Two stops of a control read the same: {list(self.readouts)}.")
+
+    def stop_at(self, value: Any) -> int:
+        """A slider's stop nearest this number, or the option with this name or value."""
+        if self.kind == "slider":
+            low, high = min(self.values), max(self.values)
+            if not (isinstance(value, Real) and low <= value <= high):
+                span = f"{number(low, 12)} to {number(high, 12)}"
+                raise ValueError(f"{self.label} takes a number from {span}, not {value!r}.")
+            return int(np.argmin([abs(stop - value) for stop in self.values]))
+        for spell in (str, lambda name: str(name).casefold()):
+            for names in (self.readouts, self.values):
+                if spell(value) in (spelled := list(map(spell, names))):
+                    return spelled.index(spell(value))
+        raise ValueError(f"{self.label} takes one of {list(self.readouts)}, not {value!r}.")
 
 
 def slider(

@@ -11,7 +11,7 @@ from IPython.display import display
 from matplotlib.figure import Figure
 
 from course_utils.explorer.controls import Control
-from course_utils.explorer.frames import Explorer, plain_error
+from course_utils.explorer.frames import Explorer, Presets, plain_error
 from course_utils.explorer.scene import DrawFrame
 from course_utils.explorer.still import captioned, small_png
 from course_utils.explorer.style import DENSITY
@@ -32,7 +32,9 @@ class NotebookExplorer(Explorer):
         show(self)
 
 
-def explore(**controls: Control) -> Callable[[Callable[..., DrawFrame]], Explorer]:
+def explore(
+    *, presets: Presets | None = None, **controls: Control
+) -> Callable[[Callable[..., DrawFrame]], Explorer]:
     """Turn a drawing function into a figure with controls, and show it.
 
         @explore(alpha=log_slider(1e-3, 1e2, label="α"))
@@ -49,10 +51,13 @@ def explore(**controls: Control) -> Callable[[Callable[..., DrawFrame]], Explore
     A control named after `fig`, as in `def shrinkage(fig, degree)`, goes to the outer function
     instead, and redraws the still part when it moves. Frames are cached, so they must depend on
     the controls alone.
+
+    `presets={"half gone": {"alpha": 1}}` adds a button. It moves each named control to its
+    nearest stop, and the others to where they open.
     """
 
     def decorate(draw: Callable[..., DrawFrame]) -> Explorer:
-        explorer = NotebookExplorer(draw, controls)
+        explorer = NotebookExplorer(draw, controls, presets)
         show(explorer)
         return explorer
 
@@ -79,10 +84,15 @@ class _Shown:
 
 
 _shown: list[_Shown] = []
+# While this holds any, the last of them gets each explorer, and the notebook does not.
+receivers: list[Callable[[Explorer], object]] = []
 
 
 def show(explorer: Explorer) -> None:
     """Display the widget and its still picture as one output. Outside a kernel, do nothing."""
+    if receivers:
+        receivers[-1](explorer)
+        return
     kernel = getattr(get_ipython(), "kernel", None)
     if kernel is None:
         return

@@ -15,6 +15,7 @@ from course_utils.explorer.snapshot import snapshot
 from course_utils.explorer.style import CSS_PIXELS_PER_INCH, DENSITY, house_style
 
 Position = tuple[int, ...]  # the index of each control's stop
+Presets = Mapping[str, Mapping[str, Any]]  # from a button's name to its controls' values
 
 CACHED_FRAMES = 96
 CACHED_SCENES = 3
@@ -34,7 +35,16 @@ class Explorer:
     All others go to the frame.
     """
 
-    def __init__(self, draw: Callable[..., DrawFrame], controls: Mapping[str, Control]) -> None:
+    def __init__(
+        self,
+        draw: Callable[..., DrawFrame],
+        controls: Mapping[str, Control],
+        presets: Presets | None = None,
+    ) -> None:
+        if not isinstance(presets, Mapping | None) or not all(
+            isinstance(values, Mapping) for values in (presets or {}).values()
+        ):
+            raise TypeError('presets must look like {"a name": {"alpha": 0.1}}.')
         for name, control in controls.items():
             if not isinstance(control, Control):
                 raise TypeError(
@@ -44,6 +54,7 @@ class Explorer:
         self.name: str = getattr(draw, "__name__", "explorer")
         self.controls = {name: replace(c, label=c.label or name) for name, c in controls.items()}
         self.start: Position = tuple(control.start for control in controls.values())
+        self.presets = {str(name): self.position(to) for name, to in (presets or {}).items()}
         self.redrawn_whole = 0  # frames that altered the still part, and so took the slow way
         self.frame = lru_cache(CACHED_FRAMES)(self._render)
         self._still_names = set(list(inspect.signature(draw).parameters)[1:]) & set(controls)
@@ -54,6 +65,20 @@ class Explorer:
 
     def __repr__(self) -> str:
         return f"<explorer {self.name}>"
+
+    def position(self, values: Mapping[str, Any], start: Position | None = None) -> Position:
+        """The opening position, or `start`, with the named controls moved to these values."""
+        stops = dict(zip(self.controls, start or self.start, strict=True))
+        for name, value in values.items():
+            if name not in stops:
+                raise ValueError(f"{self.name} has no control {name!r}. It has {list(stops)}.")
+            stops[name] = self.controls[name].stop_at(value)
+        return tuple(stops.values())
+
+    def scene_key(self, position: Position) -> Position:
+        """Positions with the same key share their still part."""
+        pairs = zip(self.controls, position, strict=True)
+        return tuple(index for name, index in pairs if name in self._still_names)
 
     def values(self, position: Position) -> dict[str, Any]:
         pairs = zip(self.controls.items(), position, strict=True)
@@ -99,8 +124,7 @@ class Explorer:
         return Frame(jpeg.getvalue(), sentence, round(image.width / density))
 
     def _scene(self, position: Position, density: float) -> Scene:
-        pairs = zip(self.controls, position, strict=True)
-        key = tuple(index for name, index in pairs if name in self._still_names)
+        key = self.scene_key(position)
         scene = self._scenes.pop(key, None)
         if scene is None or not scene.intact:
             still, opening = self._split(position)[0], self._split(self.start)[1]

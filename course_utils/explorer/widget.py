@@ -34,27 +34,30 @@ class Panel:
     def __init__(self, explorer: Explorer) -> None:
         self.explorer = explorer
         self.inputs = [_input(control) for control in explorer.controls.values()]
-        self.reset = ipywidgets.Button(
-            description="Reset", tooltip="Back to the opening position", layout={"width": "70px"}
-        )
+        self.presets = [self._button(*preset) for preset in explorer.presets.items()]
+        for button in self.presets:
+            button.add_class("regcourse-preset")
+        self.reset = self._button("Reset", explorer.start)
+        wrapping = {"flex_flow": "row wrap"}
+        self._buttons = ipywidgets.HBox([*self.presets, self.reset], layout=wrapping)
         self.view = View(controls=[f"anywidget:{widget.model_id}" for widget in self.inputs])
-        self._row = ipywidgets.HBox([*self.inputs, self.reset], layout={"flex_flow": "row wrap"})
+        self._row = ipywidgets.HBox([*self.inputs, self._buttons], layout=wrapping)
         width = FIGURE_INCHES[0] * CSS_PIXELS_PER_INCH
         self.box = ipywidgets.VBox([self._row, self.view], layout={"max_width": f"{width + 4}px"})
         self.box.add_class("regcourse-explorer")
 
-        self._resetting = False
+        self._jumping = False
         for widget in self.inputs:
             widget.observe(self._refresh, _stop_trait(widget))
         self._ahead = Sender(self._send_ahead)
         self.view.on_msg(lambda _view, request, _: self._ahead.ask(tuple(request["position"])))
-        self.reset.on_click(self._reset)
         self._refresh()
 
     def close(self) -> None:
         """Close every widget, with its layout and style, which ipywidgets would keep for ever."""
         self._ahead.cancel()
-        for widget in (self.box, self._row, self.view, self.reset, *self.inputs):
+        boxes = (self.box, self._row, self._buttons)
+        for widget in (*boxes, self.view, self.reset, *self.presets, *self.inputs):
             for part in (widget, widget.layout, getattr(widget, "style", None)):
                 if part is not None:
                     part.close()
@@ -67,7 +70,7 @@ class Panel:
         return {**frame, "position": position}
 
     def _refresh(self, _change: Any = None) -> None:
-        if not self._resetting:
+        if not self._jumping:
             stops = (int(getattr(widget, _stop_trait(widget))) for widget in self.inputs)
             self.view.frame = self._frame(tuple(stops))
 
@@ -76,14 +79,20 @@ class Panel:
         jpeg = frame.pop("jpeg", None)
         self.view.send(frame, [jpeg] if jpeg else [])
 
-    def _reset(self, _button: Any) -> None:
-        self._resetting = True  # one frame at the end, not one for each control
+    def _button(self, name: str, position: Position) -> ipywidgets.Button:
+        tooltip = self.explorer.settings(position)
+        button = ipywidgets.Button(description=name, tooltip=tooltip, layout={"width": "auto"})
+        button.on_click(lambda _: self._jump(position))
+        return button
+
+    def _jump(self, position: Position) -> None:
+        self._jumping = True  # one frame at the end, not one for each control
         try:
-            for widget, index in zip(self.inputs, self.explorer.start, strict=True):
+            for widget, index in zip(self.inputs, position, strict=True):
                 trait = _stop_trait(widget)
                 setattr(widget, trait, index if trait == "index" else bool(index))
         finally:
-            self._resetting = False
+            self._jumping = False
         self._refresh()
 
 

@@ -107,7 +107,7 @@ def fan_of_fits(
     penalized = np.broadcast_to(np.array(alphas) > 0, shape)
     truth = _on_grid(f)
 
-    @explore(**controls)
+    @explore(presets={}, **controls)
     def fan_of_fits(fig: Figure) -> DrawFrame:
         left, *stacks = fig.subplots(1, 4, width_ratios=(2.1, 1, 1, 1))
         _curve_axes(left, f, "Each sample, another fit")

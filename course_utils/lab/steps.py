@@ -78,7 +78,10 @@ class Lab:
         self._comparison: Comparison | None = None
         self._exam: Exam | None = None
         if get_ipython():
-            unrun = "Run this cell, and a form for choosing a table appears here."
+            unrun = (
+                "This page shows the sample. Your own file needs the running notebook, "
+                "where a form for choosing a table appears here."
+            )
             display({**widget_view(self.form.box.model_id), "text/plain": unrun}, raw=True)
         self.form.refresh()
 

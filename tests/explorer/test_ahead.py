@@ -1,8 +1,15 @@
 """The kernel's side of frames sent ahead."""
 
 import asyncio
+from concurrent.futures import ThreadPoolExecutor
 
 from course_utils.explorer.ahead import MOST_WAITING, Sender
+
+
+def run(coroutine):
+    # The browser tests may have left a loop running in this thread.
+    with ThreadPoolExecutor() as pool:
+        pool.submit(asyncio.run, coroutine).result()
 
 
 def test_other_work_waits_for_one_frame_at_most_and_the_queue_is_bounded():
@@ -19,7 +26,7 @@ def test_other_work_waits_for_one_frame_at_most_and_the_queue_is_bounded():
         while (99,) not in done[:-1]:
             await asyncio.sleep(0.01)
 
-    asyncio.run(ask())
+    run(ask())
     assert done[::2] == [(stop,) for stop in range(100 - MOST_WAITING, 100)]
     assert set(done[1::2]) == {"other work"}
 
@@ -35,5 +42,5 @@ def test_nothing_is_sent_once_cancelled():
         while not sent:
             await asyncio.sleep(0.01)
 
-    asyncio.run(ask())
+    run(ask())
     assert sent == [(1,)]

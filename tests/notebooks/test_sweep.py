@@ -5,10 +5,9 @@ from itertools import combinations
 
 import pytest
 
+from course_utils.explorer.controls import SMOOTH_STOPS
 from tools import lessons
 from tools.sweep import sweep
-
-SMOOTH_STOPS = 30
 
 
 @pytest.fixture

@@ -22,7 +22,8 @@ def output(*command, **options):
 
 def test_conda_and_pip_ask_for_the_same_things():
     environment = yaml.safe_load(text("environment.yml"))
-    python, pip, *packages = environment["dependencies"]
+    python, pip, *packages, from_pip = environment["dependencies"]
+    packages += from_pip["pip"]
     assert (python, pip) == ("python=3.12", "pip")
     assert environment["channels"] == ["conda-forge", "nodefaults"]
     wanted = tomllib.loads(text("pyproject.toml"))["project"]["dependencies"]

@@ -1,0 +1,1 @@
+"""The course outside Jupyter: a static site, and figures exported as files."""

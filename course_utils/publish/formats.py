@@ -1,0 +1,58 @@
+"""One position of an explorer as a PDF, a PNG or a GIF."""
+
+from io import BytesIO
+
+import matplotlib as mpl
+from PIL import Image
+
+from course_utils.explorer.frames import Explorer, Position
+from course_utils.explorer.still import captioned
+
+PNG_DENSITY = 2.5  # wider than a full-HD slide
+SWEEP_MS, QUICKEST_MS, SLOWEST_MS, END_PAUSE_MS = 5000, 80, 1500, 1200
+PALETTE_FRAMES = 6
+
+
+def pdf(explorer: Explorer, position: Position) -> bytes:
+    file = BytesIO()
+    # TrueType, so that the text can be selected and edited.
+    with explorer.drawn(position) as (canvas, sentence), mpl.rc_context({"pdf.fonttype": 42}):
+        canvas.figure.savefig(
+            file, format="pdf", metadata={"Title": sentence, "CreationDate": None}
+        )
+    return file.getvalue()
+
+
+def png(explorer: Explorer, position: Position) -> bytes:
+    file = BytesIO()
+    with explorer.drawn(position, PNG_DENSITY) as (canvas, _):
+        dpi = canvas.figure.dpi
+        canvas.image().convert("RGB").save(file, "PNG", dpi=(dpi, dpi))
+    return file.getvalue()
+
+
+def gif(explorer: Explorer, position: Position) -> bytes:
+    """Every stop of the first control, each captioned, with the others held at `position`."""
+    stops = range(len(next(iter(explorer.controls.values())).values))
+    frames = [captioned(explorer, (stop, *position[1:]))[0] for stop in stops]
+    size = frames[0].width, max(frame.height for frame in frames)
+    # One palette for all, or the still parts would shimmer.
+    samples = frames[:: -(-len(frames) // PALETTE_FRAMES)] + frames[-1:]
+    palette = _stacked(samples, size).quantize(method=Image.Quantize.MAXCOVERAGE)
+    first, *rest = (_in_palette(_stacked([frame], size), palette) for frame in frames)
+    step = min(max(SWEEP_MS // len(frames), QUICKEST_MS), SLOWEST_MS)
+    durations = [step] * len(rest) + [step + END_PAUSE_MS]
+    file = BytesIO()
+    first.save(file, "GIF", save_all=True, append_images=rest, duration=durations, loop=0)
+    return file.getvalue()
+
+
+def _stacked(frames: list[Image.Image], size: tuple[int, int]) -> Image.Image:
+    sheet = Image.new("RGB", (size[0], size[1] * len(frames)), "white")
+    for place, frame in enumerate(frames):
+        sheet.paste(frame, (0, place * size[1]))
+    return sheet
+
+
+def _in_palette(frame: Image.Image, palette: Image.Image) -> Image.Image:
+    return frame.quantize(palette=palette, dither=Image.Dither.NONE)

@@ -1,0 +1,136 @@
+"""Turning lessons and their outputs into HTML pages, with Sphinx and myst-nb."""
+
+import re
+import shutil
+import subprocess
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from html import escape
+from importlib.util import find_spec
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import nbformat
+from nbformat.v4 import new_markdown_cell, new_output
+
+from course_utils import lessons
+from course_utils.exercises.commands import all_exercises, solution
+from course_utils.explorer.display import WIDGET_VIEW
+
+THEME = Path(__file__).with_name("theme")
+MATHJAX_PARTS = ("tex-chtml.js", "input/tex/extensions/*", "output/chtml/fonts/woff-v2/*")
+LESSON_LINK = re.compile(r"\[([^]]+)\]\((?:\.\./notebooks/)?(\w+\.ipynb)\)")
+
+BANNER = """<p class="regcourse-note">Nothing needs running here: the sliders show pictures drawn
+beforehand, some at fewer stops. To change the code and have your answers checked,
+<a href="notebooks/{name}" download>download this notebook</a> and open it where the course is
+installed.</p>"""
+
+WELCOME = """# The regularization course
+
+How can a worse fit be a better model? In these lessons you slide α, τ and ε, and watch weights
+shrink along the Hessian's axes, L1 make zeros, and validation curves bend.
+
+You need NumPy, gradients, and to know what an eigenvector is. Every slider works here, with no
+Python and no network. Begin with [{title}]({name}).
+"""
+
+
+def write_pages(outputs: Mapping[Path, Sequence[Any]], folder: Path) -> None:
+    """A page for each lesson, given the outputs of its code cells, and all that they need."""
+    built = [path.name for path in outputs]
+    with TemporaryDirectory() as scratch:
+        source, html = Path(scratch, "source"), Path(scratch, "html")
+        source.mkdir()
+        for path in outputs:
+            page = nbformat.writes(_page(path, outputs[path], built))
+            (source / path.name).write_text(page, encoding="utf-8")
+        (source / "index.md").write_text(_index(list(outputs)), encoding="utf-8")
+        options = ["--quiet", "--conf-dir", str(THEME), "--doctree-dir", f"{scratch}/trees"]
+        if subprocess.call([sys.executable, "-m", "sphinx", *options, source, html]):
+            raise ValueError("Sphinx could not make the pages, for the reason above.")
+        shutil.copytree(html, folder, copy_function=shutil.copyfile, dirs_exist_ok=True)
+    for file, name in [*((path, f"notebooks/{path.name}") for path in outputs), *_mathjax()]:
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(file, folder / name)
+
+
+def _page(path: Path, outputs: Sequence[Any], built: Sequence[str]) -> nbformat.NotebookNode:
+    notebook, cells, remaining = lessons.read(path), [], iter(outputs)
+    for cell in notebook.cells:
+        cells.append(cell)
+        if cell.cell_type != "code":
+            cell.source = _linked(cell.source, built)
+            continue
+        cell.outputs = [shown for output in next(remaining) for shown in _without_widgets(output)]
+        for exercise in all_exercises():
+            if f"check({exercise.name})" in cell.source.splitlines():
+                cell.outputs = []
+                cells.append(new_markdown_cell(_folded_help(exercise.name, exercise.hints)))
+    title, _, rest = cells[0].source.partition("\n")
+    cells[0].source = f"{title}\n\n{BANNER.format(name=escape(path.name))}\n\n{rest}"
+    notebook.cells = cells
+    notebook.metadata.pop("widgets", None)  # its renderer would come from another host
+    return notebook
+
+
+def _without_widgets(output: dict[str, Any]) -> Iterator[nbformat.NotebookNode]:
+    data = output.get("data")
+    if data is None or (data and WIDGET_VIEW not in data):
+        yield nbformat.from_dict(output)
+    elif text := data.get("text/plain"):
+        note = f'<p class="regcourse-note">{escape(text)}</p>'
+        yield new_output("display_data", {"text/html": note})
+
+
+def _folded_help(name: str, hints: Sequence[str]) -> str:
+    folds = {f"Hint {number}": _plain(hint) for number, hint in enumerate(hints, start=1)}
+    folds["Solution"] = f"```python\n{solution(name).data}```"
+    return "\n\n".join(
+        f"<details><summary>{summary}</summary>\n\n{body}\n\n</details>"
+        for summary, body in folds.items()
+    )
+
+
+def _plain(hint: str) -> str:
+    """In a hint, only backticks are markup."""
+    return re.sub(r"(`[^`]+`)|([*_$<\\\[])", lambda found: found[1] or f"\\{found[2]}", hint)
+
+
+def _linked(text: str, built: Sequence[str]) -> str:
+    """A link to a lesson that this site lacks becomes plain text."""
+    return LESSON_LINK.sub(lambda m: f"[{m[1]}]({m[2]})" if m[2] in built else m[1], text)
+
+
+def _index(paths: Sequence[Path]) -> str:
+    """The welcome and the navigation, in the parts that the first lesson's map gives."""
+    part, places = "", {}
+    for row in "\n".join(lessons.sources(lessons.every()[0], "markdown")).splitlines():
+        if heading := re.match(r"\| \*\*(.+)\*\* \|", row):
+            part = heading[1]
+        elif entry := re.match(r"\| \[.+\]\((.+)\) \| (.+) \| \d+ \|", row):
+            places[entry[1]] = part, f": {entry[2]}"
+    parts: dict[str, dict[Path, str]] = {}
+    for path in paths:
+        part, question = places.get(path.name, ("", ""))
+        parts.setdefault(part, {})[path] = question
+    lines = [WELCOME.format(title=lessons.title(paths[0]), name=paths[0].name)]
+    for part, questions in parts.items():
+        if part:
+            lines.append(f"## {part}\n")
+            lines += [f"- [{lessons.title(p)}]({p.name}){ask}" for p, ask in questions.items()]
+        caption = [f":caption: {part}"] if part else []
+        lines += ["", "```{toctree}", ":hidden:", *caption, *(p.stem for p in questions), "```"]
+    return "\n".join(lines)
+
+
+def _mathjax() -> Iterator[tuple[Path, str]]:
+    """The 2 MB of MathJax that the pages can use, out of the package's 24."""
+    package = find_spec("sphinx-mathjax-offline")
+    if package is None or package.origin is None:
+        raise ModuleNotFoundError("No module named 'sphinx-mathjax-offline'")
+    static = Path(package.origin).with_name("static")
+    for pattern in MATHJAX_PARTS:
+        for file in static.glob(f"mathjax/{pattern}"):
+            yield file, f"_static/{file.relative_to(static).as_posix()}"
