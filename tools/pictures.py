@@ -1,6 +1,6 @@
 """Draw a lesson's figures for the eye: `python -m tools.pictures 04 OUT [explorer ...]`.
 
-Each explorer gets one sheet: its opening position, then both ends of each control.
+Each explorer gets one sheet: its opening position, its presets, then both ends of each control.
 """
 
 import argparse
@@ -14,7 +14,7 @@ from tools import lessons
 
 
 def sheet(explorer: Explorer) -> Image.Image:
-    positions = [explorer.start]
+    positions = [explorer.start, *explorer.presets.values()]
     for name, control in explorer.controls.items():
         stops = lessons.along(explorer, name)
         positions += stops if control.kind != "slider" and len(stops) < 5 else [stops[0], stops[-1]]

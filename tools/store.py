@@ -9,10 +9,12 @@ from nbclient import NotebookClient
 
 from course_utils.explorer.display import WIDGET_VIEW
 from tools import lessons
+from tools.slide_style import SLIDE_STYLE
 
 METADATA = {
     "kernelspec": {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"},
     "language_info": {"name": "python", "file_extension": ".py", "pygments_lexer": "ipython3"},
+    **SLIDE_STYLE,
 }
 KEPT_CELL_METADATA = ("tags", "slideshow")
 CELL_SECONDS = 300

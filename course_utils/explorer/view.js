@@ -143,11 +143,13 @@ async function render({ model, el, host, signal }) {
     const box = within(target) || within(document.activeElement);
     const number = box ? [...box.parentNode.children].indexOf(box) : undefined;
     // Pixels that the screen cannot show only slow each frame. Asked whenever someone comes near,
-    // since the window may have been zoomed or moved to a projector.
-    if (explorer?.contains(target) && model.get("dense_screen") !== devicePixelRatio > 1) {
+    // since the window may have been zoomed, or the picture enlarged on a slide.
+    const { width } = model.get("frame");
+    const dense = () => devicePixelRatio * el.clientWidth > 1.05 * width;
+    if (width && explorer?.contains(target) && model.get("dense_screen") !== dense()) {
       cache.clear();
       remember(model.get("frame"));
-      model.set("dense_screen", devicePixelRatio > 1);
+      model.set("dense_screen", dense());
       model.save_changes();
     }
     if (number !== slider) asked.clear(); // so that a lost reply stops nothing for good

@@ -62,6 +62,10 @@ def one_step(decay_step: Callable[..., Array], H: Array, w_star: Array) -> None:
     @explore(
         epsilon=slider(0.02, 0.6, step=0.01, start=0.35, label="ε"),
         alpha=slider(0, 1.5, step=0.05, start=1.0, label="α"),
+        presets={
+            "fast, no decay": {"epsilon": 0.45, "alpha": 0},
+            "decay tips it over": {"epsilon": 0.45, "alpha": 0.6},
+        },
     )
     def one_step(fig: Figure) -> DrawFrame:
         left, right = fig.subplots(1, 2, width_ratios=(1.35, 1))
@@ -123,6 +127,11 @@ def hessian_axes(
         alpha=log_slider(0.01, 100, start=1, label="α"),
         ratio=log_slider(1, 100, start=10, label="steep ÷ flat"),
         angle=slider(0, 175, step=5, start=60, label="rotation°"),
+        presets={
+            "flat half gone": {"alpha": 0.4},
+            "flat direction gone": {"alpha": 0.4, "ratio": 100},
+            "round bowl": {"alpha": 4, "ratio": 1},
+        },
     )
     def hessian_axes(fig: Figure) -> DrawFrame:
         left, right = fig.subplots(1, 2, width_ratios=(1.25, 1))
@@ -220,7 +229,10 @@ def studies_with_decay(
     free_weights, free_errors = fit_studies(0)
     s1 = names.index("s1")
 
-    @explore(alpha=control)
+    @explore(
+        alpha=control,
+        presets={"the quarrel": {"alpha": 1e-4}, "all agree on nothing": {"alpha": 100}},
+    )
     def studies_with_decay(fig: Figure) -> DrawFrame:
         left, right = fig.subplots(1, 2, width_ratios=(1.05, 1))
         _study_axes(left, names, "With decay the studies agree…")

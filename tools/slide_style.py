@@ -1,0 +1,39 @@
+"""How a slide looks. Each notebook carries this, for jupyterlab-deck's fonts plugin to read."""
+
+PRESENTING = "body[data-jp-deck-mode='presenting'] &"
+# Sizes follow the window, so that what fits 1280×720 fits any projector.
+UNIT = "min(1vh, 0.5625vw)"
+PICTURE_WIDTH = f"min(100%, max(900px, 225 * {UNIT} - 500px))"
+
+_RULES = {
+    "--jp-content-font-size1": f"calc(3.6 * {UNIT})",
+    "--jp-content-font-size3": f"calc(4.2 * {UNIT})",
+    "--jp-content-font-size4": f"calc(5.2 * {UNIT})",
+    "--jp-content-font-size5": f"calc(7 * {UNIT})",
+    "--jp-content-line-height": "1.45",
+    "--jp-code-font-size": f"calc(2.6 * {UNIT})",
+    "& .jp-Collapser, & .jp-collapseHeadingButton": {"display": "none !important"},
+    "& .jp-deck-mod-onscreen": {
+        "padding": f"calc(0.6 * {UNIT}) 1vw !important",
+        "outline": "none !important",
+        "box-shadow": "none !important",
+    },
+    "& .widget-label, & .widget-label-basic, & .widget-readout, & .widget-button": {
+        "font-size": "18px !important"
+    },
+    "& .jp-RenderedMarkdown": {"padding": "0 3vw"},
+    # A cell that has an output shows only that.
+    "& .jp-CodeCell:has(.jp-OutputArea-child) .jp-Cell-inputWrapper": {"display": "none"},
+    "& .jp-RenderedText": {"padding-left": "3vw"},
+    "& .regcourse-explorer, & .jp-RenderedImage img": {
+        "display": "block",
+        "margin": "0 auto",
+        "max-width": "none !important",
+        "width": PICTURE_WIDTH,
+    },
+    "& .regcourse-view canvas": {"width": "100% !important"},
+    "& .regcourse-view p": {"font-size": f"calc(2.5 * {UNIT})"},
+}
+_MARGINS = "body[data-jp-deck-mode='presenting']:has(&) :is(.jp-LabShell, .lm-Panel, .lm-DockPanel)"
+_STYLES = {PRESENTING: _RULES, _MARGINS: {"background": "var(--jp-layout-color0) !important"}}
+SLIDE_STYLE = {"@deathbeds/jupyterlab-fonts": {"styles": {"": _STYLES}}}
