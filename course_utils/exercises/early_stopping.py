@@ -29,7 +29,8 @@ def _train_with_slip(
     slip: str, step: Step, error: Error, d: int, patience: int, most_steps: int
 ) -> Array:
     w, waited = np.zeros(d), 0
-    best_w, lowest = w.copy(), np.inf if slip == "no start" else error(w)
+    best_w = w if slip == "start not copied" else w.copy()
+    lowest = np.inf if slip == "no start" else error(w)
     for _ in range(most_steps):
         step(w)
         score = error(w)
@@ -110,6 +111,16 @@ def _steps_with_no_limit(eigenvalues: Array, epsilon: float, tolerance: float) -
     return np.ceil(np.log(tolerance) / np.log(np.abs(1 - epsilon * eigenvalues).max()))
 
 
+def _steps_unrounded(eigenvalues: Array, epsilon: float, tolerance: float) -> float:
+    slowest = np.abs(1 - epsilon * eigenvalues).max()
+    return np.inf if slowest >= 1 else np.log(tolerance) / np.log(slowest)
+
+
+def _steps_allowing_overshoot(eigenvalues: Array, epsilon: float, tolerance: float) -> float:
+    missing = (1 - epsilon * eigenvalues) ** np.arange(20_000)[:, None]
+    return float(np.argmax(missing.max(axis=1) <= tolerance))
+
+
 def _convergence_cases() -> list[Case]:
     valley = np.array([4.0, 0.4])
     return [
@@ -132,6 +143,8 @@ EXERCISES = [
             "does, this returns the last weights. The best must come back either way.",
             partial(_train_with_slip, "no start"): "This never scores the starting weights. "
             "If every step makes things worse, they are the best.",
+            partial(_train_with_slip, "start not copied"): "The starting weights need a copy too. "
+            "If no step beats them, `step` has overwritten what this returns.",
             partial(_train_with_slip, "no reset"): "This counts every bad step of the whole run. "
             "The wait starts afresh at each new record.",
             partial(_train_with_slip, "late"): "This waits one step too long. "
@@ -153,6 +166,8 @@ EXERCISES = [
         mistakes={
             lambda errors: least_patience(errors) - 1: "This is one too few: it counts the bad "
             "steps between two records, and that patience gives up on the last of them.",
+            lambda errors: max(least_patience(errors) - 1, 1): "This is one too few after a bump. "
+            "A patience of 2 gives up on the second bad step, so two bad steps need 3.",
             _wait_counting_the_tail: "This counts the wait after the lowest error too. "
             "By then the best weights are safe, and it does not matter when the run stops.",
             _wait_between_falls: "This restarts the wait whenever the error falls. "
@@ -178,6 +193,9 @@ EXERCISES = [
             lambda lam, epsilon, tolerance: (
                 steps_to_converge(lam, epsilon, tolerance) - 1
             ): "This is one step short. Round up: the last step is needed too.",
+            _steps_unrounded: "Steps come in whole numbers. Round up.",
+            _steps_allowing_overshoot: "This accepts an axis that keeps far more than 100%. "
+            "An overshoot is a miss too: compare |1 − ελ|^τ with the tolerance.",
             _steps_with_no_limit: "This gives a negative count for a run that diverges. "
             "If any |1 − ελ| is 1 or more, return `np.inf`.",
         },

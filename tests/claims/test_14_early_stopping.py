@@ -1,5 +1,6 @@
 """What lesson 14 says, tested with the lesson's own functions and data."""
 
+import re
 from itertools import pairwise
 
 import numpy as np
@@ -157,7 +158,7 @@ def kept_passes(lesson, logs, patience):
 
 def test_a_network_learns_the_digits_before_the_mistakes(lesson):
     assert lesson.says("so it overrules most of the wrong labels. Later it memorizes them")
-    assert lesson.says("climbs above 90%, and sinks as the blue one goes on rising")
+    assert lesson.says("climbs above 90%, and sinks as the share of given labels goes on rising")
     assert lesson.says("it stops near the top, and saves about two fifths of the test errors")
     logs = lesson.network_logs["20% wrong"]
     given, true, test = 1 - logs[:, 2], 1 - logs[:, 3], logs[:, 4]
@@ -181,7 +182,7 @@ def test_with_clean_labels_stopping_gains_next_to_nothing(lesson):
 
 
 def test_retraining_helps_a_little_whichever_way(lesson):
-    assert lesson.says("Each way helps in most runs, by a point or two on average")
+    assert lesson.says("Each way of retraining helps in most runs, by a point or two on average")
     assert lesson.says("varies between runs by about as much, and ten other runs can show next to")
     scores = np.vstack([lesson.scores, [lesson.retrain(seed) for seed in range(10, 30)]])
     gains = scores[:, :1] - scores[:, 1:]
@@ -259,7 +260,7 @@ def test_each_axis_wants_its_own_alpha(lesson):
 
 def test_the_gap_between_the_filters(lesson):
     assert lesson.says("never differ by more than 0.204. Finite steps exceed that, badly if")
-    assert lesson.says("It settles at 0.204") and lesson.says("it keeps more of every axis")
+    assert lesson.says("the gap settles at 0.204") and lesson.says("it keeps more of every axis")
     rates, widest = np.geomspace(1e-7, 1, 20_000), []
     for tau in (1, 10, 100, 1000, 10**6):
         gap = lesson.descent_keeps(rates, 1, tau) - lesson.ridge_keeps(rates, 1 / tau)
@@ -382,3 +383,40 @@ def test_the_exercises_agree_with_the_lessons_own_functions(lesson):
         steps = int(steps_to_converge(np.array([4, 0.4]), epsilon, 0.01))
         kept = valley_run(lesson, epsilon, steps) @ lesson.axes / (lesson.w_star @ lesson.axes)
         assert np.abs(1 - kept[-1]).max() <= 0.01 < abs(1 - kept[-2, slowest])
+
+
+def test_each_preset_shows_what_its_name_says(lesson):
+    def shown(name, preset):
+        explorer = lesson.explorer(name)
+        position = explorer.presets[preset]
+        return explorer.values(position), explorer.frame(position).sentence
+
+    def mean_test_error(patience):
+        return np.mean([test[replay(lesson, log, patience)[0]] for _, log, test in lesson.logs])
+
+    assert "Going on would have found" in shown("patience", "too hasty")[1]
+    enough = shown("patience", "patient enough")[0]["patience"]
+    assert mean_test_error(enough) < 1.01 * mean_test_error(200)
+
+    matched = shown("two_paths", "flat axis matched")[1]
+    steep, flat, ridge_steep, ridge_flat = map(int, re.findall(r"(\d+)%", matched))
+    assert flat == ridge_flat and steep > ridge_steep + 10
+    overshoot = shown("two_paths", "overshoot")[1]
+    assert int(re.findall(r"(\d+)%", overshoot)[0]) > 100 and "then settles" in overshoot
+    for name in ("two_paths", "steps_and_rate"):
+        assert "diverged" in shown(name, "ε too large")[1]
+
+    explorer = lesson.explorer("steps_and_rate")
+    opening, slow = explorer.values(explorer.start), shown("steps_and_rate", "ε ÷ 10, τ × 10")[0]
+    ratios = [opening["epsilon"] / slow["epsilon"], slow["tau"] / opening["tau"]]
+    assert_allclose(ratios, 10, rtol=0.1)
+
+    usual, hasty = (
+        float(re.findall(r"([\d.]+)%", sentence)[0])
+        for sentence in (
+            lesson.sentence("network_patience"),
+            shown("network_patience", "too hasty")[1],
+        )
+    )
+    assert hasty > usual + 2
+    assert shown("network_patience", "clean labels")[0]["labels"] == "all right"

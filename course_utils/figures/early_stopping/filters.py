@@ -49,6 +49,11 @@ def two_paths(
         tau=slider(1, int(taus[-1]), step=1, start=10, label="τ"),
         epsilon=slider(0.02, 0.6, step=0.01, start=0.1, label="ε"),
         alpha=log_slider(0.01, 100, start=1, label="α"),
+        presets={
+            "flat axis matched": {"alpha": 0.79},
+            "overshoot": {"tau": 3, "epsilon": 0.42},
+            "ε too large": {"epsilon": 0.52},
+        },
     )
     def two_paths(fig: Figure) -> DrawFrame:
         left, right = fig.subplots(1, 2, width_ratios=(1.1, 1))
@@ -154,7 +159,14 @@ def steps_and_rate(
     w_star = Q.T @ X.T @ y / len(y) / lam
     on_axes = [(rows @ Q, targets) for rows, targets in (training, validation)]
 
-    @explore(tau=steps, epsilon=log_slider(0.002, 0.2, start=0.02, label="ε"))
+    @explore(
+        tau=steps,
+        epsilon=log_slider(0.002, 0.2, start=0.02, label="ε"),
+        presets={
+            "ε ÷ 10, τ × 10": {"epsilon": 0.002, "tau": 460},
+            "ε too large": {"epsilon": 0.14},
+        },
+    )
     def steps_and_rate(fig: Figure) -> DrawFrame:
         left, right = fig.subplots(1, 2, width_ratios=(1.15, 1))
         marks.log_axis(left, ticks=[1, 10, 100, 1000])

@@ -72,7 +72,11 @@ def patience(stop_early: StopEarly, logs: Array) -> None:
     ends = _replay(stop_early, logs[:, 1], control.values)
     test_errors = logs[np.arange(count), 2, ends[..., 0]]
 
-    @explore(patience=control, split=slider(1, count, step=1, start=1, label="split"))
+    @explore(
+        patience=control,
+        split=slider(1, count, step=1, start=1, label="split"),
+        presets={"too hasty": {"patience": 1}, "patient enough": {"patience": 30}},
+    )
     def patience(fig: Figure) -> DrawFrame:
         left, right = fig.subplots(1, 2, width_ratios=(1.45, 1))
         left.set(title="A bump is not the bottom", xlabel=STEPS_AXIS, ylabel=ERROR_AXIS)
@@ -105,23 +109,29 @@ def patience(stop_early: StopEarly, logs: Array) -> None:
 
 
 def network_patience(stop_early: StopEarly, logs: Mapping[str, Array]) -> None:
-    """Each of `logs` is (runs, 5, passes + 1), for one kind of labels.
+    """Each of `logs` is (runs, 5, passes + 1), for one kind of labels, the clean ones last.
 
     The five: training and validation loss, then the error rate against the training labels,
     against the training images' true digits, and on the test images.
     """
     control = log_slider(1, 100, stops=41, whole=True, start=20, label="patience")
     count, _, length = next(iter(logs.values())).shape
-    passes = np.arange(length)
+    passes, clean = np.arange(length), list(logs)[-1]
 
-    @explore(patience=control, run=slider(1, count, step=1, start=1), labels=dropdown(list(logs)))
+    @explore(
+        patience=control,
+        run=slider(1, count, step=1, start=1),
+        labels=dropdown(list(logs)),
+        presets={"too hasty": {"patience": 1}, "clean labels": {"labels": clean}},
+    )
     def network_patience(fig: Figure, labels: str) -> DrawFrame:
         ends = _replay(stop_early, logs[labels][:, 1], control.values)
         stopped, unstopped = logs[labels][np.arange(count), 4, ends[..., 0]], logs[labels][:, 4, -1]
         losses, learned, tested = fig.subplots(1, 3)
         for ax in (losses, learned):
             ax.set(xlim=(-4, passes[-1]), xlabel="passes")
-        losses.set(title="The rule sees a dip", ylabel="cross-entropy", ylim=(0, 3.6))
+        title = "Hardly any dip" if labels == clean else "The rule sees a dip"
+        losses.set(title=title, ylabel="cross-entropy", ylim=(0, 3.6))
         marks.key(losses, {"validation": VALIDATION.color, "training": TRAINING.color})
         learned.set(title="Truth comes first", ylabel="training images matched")
         learned.set(ylim=(0.5, 1.02))
