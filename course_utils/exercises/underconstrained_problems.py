@@ -141,7 +141,8 @@ EXERCISES = [
             partial(_separable_with_slip, "no bias"): "This tries only boundaries through the "
             "origin. Add a column of ones, for b.",
             partial(_separable_with_slip, "zero"): "This says yes to everything, as "
-            "y(xᵀw + b) ≥ 0 would: w = 0 and b = 0 meet that. Ask for at least 1.",
+            "y(xᵀw + b) ≥ 0 would: w = 0 and b = 0 meet that. A tiny margin is no better, since "
+            "the solver takes it for round-off. Ask for at least 1.",
             partial(_separable_with_slip, "positive"): "This allows no negative w or b, which is "
             "`linprog`'s default. Pass `bounds=(None, None)`.",
             partial(_separable_with_slip, "least squares"): "This asks whether one particular fit, "

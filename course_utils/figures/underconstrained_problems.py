@@ -69,7 +69,16 @@ def valley(
         snapshots.append(descend(snapshots[-1], X, y, epsilon=0.04, tau=steps, alpha=alphas))
     runs = np.array(snapshots)
 
-    @explore(alpha=strength, start=place, decay=toggle(label="descend with decay"))
+    @explore(
+        alpha=strength,
+        start=place,
+        decay=toggle(label="descend with decay"),
+        presets={
+            "ridge almost exact": {"alpha": 0.02},
+            "start from zero": {"start": 0},
+            "decay finds ridge": {"decay": True},
+        },
+    )
     def valley(fig: Figure) -> DrawFrame:
         left, right = fig.subplots(1, 2, width_ratios=(1.75, 1))
         marks.weight_plane(left, (-3.8, 5.4), (-2.4, 4.1))
@@ -126,7 +135,15 @@ def endless_growth(
     fits = np.array(snapshots)
     lengths = np.linalg.norm(fits[..., :2], axis=-1)
 
-    @explore(tau=steps, alpha=strength)
+    @explore(
+        tau=steps,
+        alpha=strength,
+        presets={
+            "still together": {"tau": 3},
+            "far apart": {"tau": 10_000},
+            "weaker penalty": {"tau": 10_000, "alpha": 1e-3},
+        },
+    )
     def endless_growth(fig: Figure) -> DrawFrame:
         left, right = fig.subplots(1, 2)
         left.set(xlim=(-2.6, 3), ylim=(-2.2, 2.2), title="The band of doubt keeps narrowing…")
@@ -180,7 +197,15 @@ def double_descent(
     low, test, high = np.percentile(errors[2], [10, 50, 90], axis=0)
     peak, top = int(test[:, 0].argmax()), 1.6
 
-    @explore(alpha=strength, show_tuned=toggle(start=True, label="show tuned α"))
+    @explore(
+        alpha=strength,
+        show_tuned=toggle(start=True, label="show tuned α"),
+        presets={
+            "α too small": {"alpha": strength.values[0]},
+            "peak gone": {"alpha": 1e-3},
+            "α too large": {"alpha": strength.values[-1]},
+        },
+    )
     def double_descent(fig: Figure) -> DrawFrame:
         left, right = fig.subplots(1, 2, width_ratios=(1.45, 1))
         for ax in (left, right):

@@ -193,7 +193,7 @@ def test_the_strength_is_m_alpha_and_every_start_finds_that_fit(lesson, seed):
 
 
 def test_the_default_model_is_penalized(lesson):
-    assert lesson.says("the default strength of 1 already is one")
+    assert lesson.says("the default model is already penalized, with a strength of 1")
     X, y = lesson.flowers, lesson.species
     assert_allclose(
         LogisticRegression().fit(X, y).coef_[0], lesson.train(X, y, 0.01, 3000)[0], 0.01
@@ -216,7 +216,7 @@ def test_the_error_falls_peaks_at_39_and_falls_lower(lesson, replicate, seed):
 
 @pytest.mark.parametrize("seed", SEEDS)
 def test_a_tuned_alpha_removes_the_peak_and_too_much_underfits(lesson, replicate, seed):
-    assert lesson.says("With $\\alpha$ tuned there is no peak, and the error falls until it levels")
+    assert lesson.says(r"$\alpha$ tuned there is no peak**, and the error falls until it levels")
     assert lesson.says("the gain is modest, about a fifth")
     (_, _, test), tuned, _ = replicate(seed)
     median, peak = np.median(tuned, axis=0), lesson.widths.index(39)
@@ -229,7 +229,7 @@ def test_a_tuned_alpha_removes_the_peak_and_too_much_underfits(lesson, replicate
 
 def test_alpha_is_tuned_on_validation_images_and_mostly_inside_the_grid(lesson):
     assert lesson.says("The test images have no say in it")
-    assert lesson.says("About 6% of the choices fall on an end of our grid, most of them for the")
+    assert lesson.says("About 6% of the tuned choices fall on an end of our grid, most of them for")
     _, validation, test = lesson.errors
     best = validation.argmin(axis=-1)
     assert np.array_equal(lesson.tuned, test[(*np.indices(best.shape), best)])
@@ -344,3 +344,28 @@ def test_the_exercises_separability_on_known_answers(lesson):
     corners = np.array([[0.0, 0], [1, 1], [0, 1], [1, 0]])
     assert not is_separable(corners, np.array([-1, -1, 1, 1]))
     assert is_separable(corners, np.array([-1, 1, -1, -1]))
+
+
+def test_each_preset_shows_what_its_name_says(lesson):
+    def said(name, preset):
+        explorer = lesson.explorer(name)
+        return numbers(explorer.frame(explorer.presets[preset]).sentence)
+
+    assert_allclose(said("valley", "ridge almost exact")[:2], [1, 2], atol=0.011)
+    assert said("valley", "start from zero")[2:] == [0, 0, 1, 2]
+    ridge, start, end = np.reshape(said("valley", "decay finds ridge"), (3, 2))
+    assert np.array_equal(end, ridge) and start.any()
+
+    together, apart, weaker = (
+        said("endless_growth", preset)[2:]
+        for preset in ("still together", "far apart", "weaker penalty")
+    )
+    assert together[0] < 1.05 * together[1] and apart[0] > 3 * apart[1]
+    assert apart[1] < weaker[1] < weaker[0]
+
+    assert said("double_descent", "α too small")[2] > 3
+    assert said("double_descent", "α too large")[2] > 0.9
+    explorer = lesson.explorer("double_descent")
+    stop = list(lesson.alphas).index(explorer.values(explorer.presets["peak gone"])["alpha"])
+    median = np.median(lesson.errors[2, :, :, stop], axis=0)
+    assert np.all(median < 1.1 * np.minimum.accumulate(median)) and median[-1] < 0.25
