@@ -76,8 +76,9 @@ def nested_errors(X: Array, y: Array, alphas: Array, fold: Labels) -> Array:
 
 def _nested_with_slip(slip: str, X: Array, y: Array, alphas: Array, fold: Labels) -> Array:
     def errors(train: np.ndarray, held: np.ndarray, alphas: Array = alphas) -> Array:
-        w, b = ridge_path(X[train], y[train], alphas)
-        return np.mean((X[held] @ w.T + b - y[held, None]) ** 2, axis=0)
+        Z = X / X[train].std(axis=0) if slip == "scaled" else X
+        w, b = ridge_path(Z[train], y[train], alphas)
+        return np.mean((Z[held] @ w.T + b - y[held, None]) ** 2, axis=0)
 
     plain = np.array([errors(fold != i, fold == i) for i in np.unique(fold)])
     if slip == "one α":
@@ -161,6 +162,8 @@ EXERCISES = [
             "Average their curves first, and then take the lowest point.",
             partial(_nested_with_slip, "inner leak"): "The inner fits are training on the outer "
             "fold. They must leave out two folds: the inner one and the outer one.",
+            partial(_nested_with_slip, "scaled"): "The nesting is right, but this scales X, as "
+            "the lesson's `predict` does. Here, fit the columns as they are, with `ridge_path`.",
         },
         hints=[
             "First write a helper: given two masks, train on one and return the other's error at "

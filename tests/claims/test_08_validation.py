@@ -334,3 +334,28 @@ def test_nesting_takes_the_flattery_back(lesson):
         nested = exercises.nested_errors(X, y, lesson.alphas, fold)
         gaps.append(nested.mean() - np.mean(plain, axis=0).min())
     assert np.mean(np.greater(gaps, 0)) >= 0.8
+
+
+def test_each_preset_shows_what_its_name_says(lesson):
+    def said(name, preset):
+        explorer = lesson.explorer(name)
+        return explorer.frame(explorer.presets[preset]).sentence
+
+    explorer, picks = lesson.explorer("three_errors"), {}
+    for preset, position in explorer.presets.items():
+        values = explorer.values(position)
+        x_val, _, E_val = lesson.validate(values["draw"])
+        assert values["alpha"] == lesson.strengths[E_val.argmin()]
+        picks[preset] = E_val.argmin(), np.abs(x_val).max()
+    best, E_out = lesson.E_out.argmin(), lesson.E_out
+    (good, _), (weak, reach), (strong, _) = picks.values()
+    assert E_out[good] < 1.02 * E_out[best] and weak < best < strong and reach < 0.85
+    assert min(E_out[weak], E_out[strong]) > 2 * E_out[best]
+
+    assert said("size_trade", "three witnesses").startswith("3 rows judge")
+    assert said("size_trade", "starved fit").startswith("48 rows judge and 12 train")
+    assert said("folds", "two folds").startswith("2 fits")
+    assert said("folds", "one row a fold").startswith("60 fits, each on 59 rows")
+    assert "best of 1 on 50 points scores 0.500" in said("best_of_many", "one candidate")
+    assert "best of 500 on 50 points scores 0.2" in said("best_of_many", "a crowd")
+    assert "best of 500 on 1000 points scores 0.4" in said("best_of_many", "more points")

@@ -22,7 +22,7 @@ def folds(cross_validate: Callable[[int], Array], lowest: Choose, alphas: Array,
     control = list_slider([*range(2, 11), 12, 15, 20, 30, m], start=5, label="K")
     errors = {K: cross_validate(K) for K in control.values}
 
-    @explore(K=control)
+    @explore(K=control, presets={"two folds": {"K": 2}, "one row a fold": {"K": m}})
     def folds(fig: Figure) -> DrawFrame:
         left, right = fig.subplots(1, 2, width_ratios=(1, 1.25))
         left.set(title="Every row judges once", xlim=(0, m), ylim=(1, -0.13), yticks=[])

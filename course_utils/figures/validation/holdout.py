@@ -61,7 +61,18 @@ def three_errors(
     draws = slider(1, 12, step=1, start=1, label="validation set")
     validation = {draw: validate(draw) for draw in draws.values}
 
-    @explore(alpha=control, draw=draws)
+    def choice_of(draw: int) -> dict[str, float]:
+        return {"draw": draw, "alpha": alphas[np.argmin(validation[draw][2])]}
+
+    @explore(
+        alpha=control,
+        draw=draws,
+        presets={
+            "a good pick": choice_of(1),
+            "misses the swings": choice_of(3),
+            "shrinks too hard": choice_of(4),
+        },
+    )
     def three_errors(fig: Figure) -> DrawFrame:
         left, right = fig.subplots(1, 2)
         _curve_axes(left, training, target, "The fit never sees the squares…")
@@ -116,7 +127,7 @@ def size_trade(
     # Half a decade to a bin, placed so that no α lies on an edge.
     edges = np.logspace(decades[0] - 0.3, decades[1] + 0.2, round(2 * np.ptp(decades)) + 2)
 
-    @explore(size=control)
+    @explore(size=control, presets={"three witnesses": {"size": 3}, "starved fit": {"size": 48}})
     def size_trade(fig: Figure) -> DrawFrame:
         votes, bars, cost = fig.subplots(1, 3)
         marks.log_axis(votes, ticks=[0.001, 0.1, 10])

@@ -26,6 +26,11 @@ def best_of_many(expected_best: Callable[[int, int], float]) -> None:
     @explore(
         candidates=list_slider(CROWDS, start=20, label="candidates"),
         size=dropdown(SIZES, start=50, label="validation points"),
+        presets={
+            "one candidate": {"candidates": 1},
+            "a crowd": {"candidates": 500},
+            "more points": {"candidates": 500, "size": 1000},
+        },
     )
     def best_of_many(fig: Figure) -> DrawFrame:
         left, right = fig.subplots(1, 2, width_ratios=(1, 1.3), sharey=True)
