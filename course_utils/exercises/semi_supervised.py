@@ -42,6 +42,11 @@ def stranded_points(W: Array, y: Array) -> NDArray[np.bool_]:
     return ~np.isin(piece, piece[y != 0])
 
 
+def _stranded_by_sum(W: Array, y: Array) -> NDArray[np.bool_]:
+    reaches = np.linalg.matrix_power(W + np.eye(len(W)), len(W)) > 0
+    return reaches @ y == 0
+
+
 def _stranded_cases() -> list[Case]:
     mixed = np.array([3, 0, 5, 1, 4, 2])
     pieces = _chain(1, 0.5, 0, 1, 1)[mixed][:, mixed]
@@ -62,9 +67,14 @@ def separation_kept(X: Array, y: Array, count: int) -> float:
     return inside @ inside / (gap @ gap)
 
 
-def _share_along(directions: Array, X: Array, y: Array) -> float:
+def _share_along(directions: Array, X: Array, y: Array, origin: Array | float = 0) -> float:
     gap = X[y == 1].mean(axis=0) - X[y == -1].mean(axis=0)
-    return np.sum((directions @ gap) ** 2) / (gap @ gap)
+    return np.sum((directions @ (gap - origin)) ** 2) / (gap @ gap)
+
+
+def _gap_as_a_point(X: Array, y: Array, count: int) -> float:
+    mean = X.mean(axis=0)
+    return _share_along(np.linalg.svd(X - mean)[2][:count], X, y, origin=mean)
 
 
 def _variance_kept(X: Array, y: Array, count: int) -> float:
@@ -97,6 +107,8 @@ EXERCISES = [
             "A weak link should pull less: keep the weights in W.",
             lambda W, y: np.sign(spread_labels(W, y).round(9)): "These are the predicted classes. "
             "Return f itself, whose size says how sure each prediction is.",
+            lambda W, y: spread_labels(W, y).astype(y.dtype): "A copy of integer labels holds "
+            "only integers, so the fractions were cut off. Start from `y.astype(float)`.",
             _spread_normalized: "This uses the normalized Laplacian. "
             "The roughness of f is measured by L = D − W.",
         },
@@ -116,6 +128,8 @@ EXERCISES = [
             "A whole piece of the graph is stranded if none of its points has a label.",
             lambda W, y: stranded_points(W, y > 0): "This counts only the labels +1. "
             "A point is labelled wherever y is not 0.",
+            _stranded_by_sum: "This adds up a piece's labels, so a +1 and a −1 cancel. "
+            "Ask whether any of them is not 0.",
             lambda W, y: ~stranded_points(W, y): "These are the points that a label does reach. "
             "Return the others.",
         },
@@ -130,6 +144,8 @@ EXERCISES = [
         mistakes={
             _variance_kept: "This is the share of the variance, which never looks at y. "
             "Project the vector between the class means.",
+            _gap_as_a_point: "`transform` subtracts the mean of X, but a difference of two "
+            "means is already free of it. Multiply by `components_` instead.",
             lambda X, y, count: np.sqrt(separation_kept(X, y, count)): "This is the share of the "
             "length. Square it, so that the shares of all the directions add up to 1.",
             lambda X, y, count: _share_along(np.linalg.svd(X)[2][:count], X, y): "These "

@@ -20,7 +20,7 @@ Sample = Callable[[int, float], tuple[Array, Array]]
 
 _ACROSS, _UP = np.linspace(-1.85, 1.85, 149), np.linspace(-1.4, 1.4, 113)
 _GRID = np.column_stack([axis.ravel() for axis in np.meshgrid(_ACROSS, _UP)])
-_CONTROL = Role(GREY, (0, (1, 1.2)), "o")
+_BASELINE = Role(GREY, (0, (1, 1.2)), "o")
 
 
 def six_labels(X: Array, y: Array, score: Callable[[Array], Array], labelled: int) -> None:
@@ -48,7 +48,7 @@ def two_graphs(
     X: Array, graph: Callable, features: Callable[[Array], Array], sizes: tuple[int, int]
 ) -> None:
     """`graph(X)` gives sparse link weights, and `features(X)` a unit row for each point."""
-    ramp = LinearSegmentedColormap.from_list("likeness", ["white", METHOD.color, INK])
+    ramp = LinearSegmentedColormap.from_list("likeness", ["white", METHOD.color])
     ringed = int(X[: min(sizes), 0].argmin())
 
     @picture
@@ -91,6 +91,7 @@ def more_points(
     @explore(
         m=list_slider(labelled, start=6, label="labelled"),
         n=list_slider(sizes, start=400, label="points in all"),
+        presets={"20 points, all labelled": {"m": 20, "n": 20}, "one label a moon": {"m": 2}},
     )
     def more_points(fig: Figure) -> DrawFrame:
         left, right = fig.subplots(1, 2, width_ratios=(1.1, 1))
@@ -134,7 +135,14 @@ def nuisance(
     samples = (clouds(seeds[0], variance) for variance in variances)
     views = [(project(X)[:shown], y[:shown]) for X, y in samples]
 
-    @explore(variance=control)
+    @explore(
+        variance=control,
+        presets={
+            "no stretch": {"variance": 1},
+            "on the cliff": {"variance": 5.3},
+            "only nuisance left": {"variance": 36},
+        },
+    )
     def nuisance(fig: Figure) -> DrawFrame:
         left, right = fig.subplots(1, 2, width_ratios=(1, 1.2))
         left.set(title="PCA keeps what varies most…", xlim=(-4, 4), ylim=(-4, 4))
@@ -209,7 +217,15 @@ def dial(
         for stretch in shapes.values
     }
 
-    @explore(alpha=control, stretch=shapes)
+    @explore(
+        alpha=control,
+        stretch=shapes,
+        presets={
+            "labels decide": {"alpha": 1e-4},
+            "wrong model trusted": {"alpha": 100},
+            "right model trusted": {"alpha": 100, "stretch": "round"},
+        },
+    )
     def dial(fig: Figure, stretch: int) -> DrawFrame:
         left, right = fig.subplots(1, 2, width_ratios=(1, 1.3))
         X, y = world(seeds[0], stretch)
@@ -227,7 +243,7 @@ def dial(
         _error_axes(right, title, "← labels decide        α        inputs decide →", top=0.5)
         marks.log_axis(right, ticks=[1e-4, 0.01, 1, 100])
         _spread(right, alphas, hybrid, METHOD)
-        right.plot(alphas, few.mean(axis=0), **_CONTROL.line)
+        right.plot(alphas, few.mean(axis=0), **_BASELINE.line)
         right.plot(alphas, decay.mean(axis=0), **L2.line)
         floor = true_error(ideal, stretch)
         right.axhline(floor, **TRUTH.line, linewidth=1.4)

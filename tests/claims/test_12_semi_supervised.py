@@ -1,5 +1,6 @@
 """What lesson 12 says, tested with the lesson's own functions, on its seeds and on fresh ones."""
 
+import re
 from functools import cache
 
 import numpy as np
@@ -45,7 +46,7 @@ def test_the_opening_pictures(lesson):
     assert np.sum(lesson.classify(X, y[:6]).predict(X[:6]) != y[:6]) == 2
 
     assert lesson.says("With 40 points, ten neighbours reach across the gap")
-    assert lesson.says("With 400, one moon is dark from tip to tip")
+    assert lesson.says("With 400, one moon is purple from tip to tip")
     ringed = X[:40, 0].argmin()
     few, many = (F @ F[ringed] for F in (lesson.graph_features(X[:n], 2) for n in (40, 400)))
     same = y[:400] == y[ringed]
@@ -57,8 +58,8 @@ def test_the_opening_pictures(lesson):
 
 @pytest.mark.parametrize("seed", SHOWN)
 def test_the_features_are_the_smoothest_and_each_eigenvalue_is_a_roughness(lesson, seed):
-    assert lesson.says(r"each eigenvalue $\lambda$ is a roughness")
-    assert lesson.says("Scaling each row to length 1 cancels the $D^{1/2}$")
+    assert lesson.says("the roughness is its eigenvalue")
+    assert lesson.says("scaling each row to length 1 cancels the $D^{1/2}$")
     X = lesson.moons(seed)[0][:60]
     W = lesson.neighbour_graph(X).toarray()
     assert set(np.unique(W)) == {0, 0.5, 1}
@@ -71,7 +72,7 @@ def test_the_features_are_the_smoothest_and_each_eigenvalue_is_a_roughness(lesso
 
 
 def test_more_pieces_than_features_are_all_kept_and_an_unlabelled_one_is_a_coin_toss(lesson):
-    assert lesson.says(r"$\lambda = 0$ occurs once for each piece")
+    assert lesson.says("the eigenvalue 0 occurs once for each piece")
     piece = np.arange(60) % 3
     X = np.random.default_rng(0).normal(size=(60, 2)) + 100 * piece[:, None]
     lam = np.linalg.eigvalsh(laplacian(lesson.neighbour_graph(X).toarray(), normed=True))
@@ -220,7 +221,7 @@ def test_a_partly_wrong_model_is_best_in_small_doses(lesson, dial, seeds):
     assert hybrid.mean(axis=0).argmin() == ALPHAS.index(0.04)
     assert lesson.says("beats both ends of the dial in most data sets")
     assert np.mean(hybrid[:, 2] < hybrid[:, [0, -1]].min(axis=1)) >= 0.7
-    assert lesson.says("beats the best of either control by 2 to 4 points")
+    assert lesson.says("beats the best of either baseline by 2 to 4 points")
     assert 0.02 < np.mean([few, decay], axis=1).min() - hybrid[:, 2].mean() < 0.04
     assert lesson.says("They help even at the far left")
     assert hybrid[:, 0].mean() + 0.01 < min(few[:, 0].mean(), decay[:, 0].mean())
@@ -277,3 +278,26 @@ def test_the_first_exercise_minimizes_roughness_and_the_second_says_when_it_cann
     assert connected_components(two)[0] == 2
     assert_array_equal(stranded_points(two, y), np.arange(60) >= 30)
     assert np.linalg.matrix_rank(laplacian(two)[4:, 4:]) == 55
+
+
+def test_each_preset_shows_what_its_name_says(lesson):
+    def errors(name, preset):
+        """The two mean errors of the sentence, in per cent."""
+        explorer = lesson.explorer(name)
+        sentence = explorer.frame(explorer.presets[preset]).sentence
+        return [float(each) for each in re.findall(r"([\d.]+)%", sentence)]
+
+    line, graph = errors("more_points", "20 points, all labelled")
+    assert graph > line - 2 and errors("more_points", "one label a moon")[1] < 2
+
+    raw, reduced = errors("nuisance", "no stretch")
+    assert reduced < raw / 2
+    assert 15 < errors("nuisance", "on the cliff")[1] < 45
+    assert errors("nuisance", "only nuisance left")[1] == pytest.approx(50, abs=2)
+
+    dial = lesson.explorer("dial")
+    assert dial.values(dial.presets["labels decide"])["alpha"] == ALPHAS[0]
+    hybrid, few = errors("dial", "wrong model trusted")
+    assert hybrid > few + 10
+    hybrid, few = errors("dial", "right model trusted")
+    assert hybrid < min(few, 9)
