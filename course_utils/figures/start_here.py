@@ -50,7 +50,11 @@ def wild_polynomial() -> None:
     alphas = np.array([0, *strength.values])
     samples = {seed: fit_sample(seed, alphas) for seed in draw.values}
 
-    @explore(alpha=strength, sample=draw)
+    @explore(
+        alpha=strength,
+        sample=draw,
+        presets={"too weak": {"alpha": 1e-10}, "too strong": {"alpha": 10}},
+    )
     def wild_polynomial(fig: Figure) -> DrawFrame:
         fig.set_size_inches(9, 3.2)  # leaves room for the title on the first screen
         left, right = fig.subplots(1, 2, width_ratios=(1.35, 1))
@@ -101,7 +105,16 @@ def two_brakes(training: Rows, test: Rows) -> None:
     penalized = _errors(ridge_path(X, y, alphas), training, test)
     stopped = {epsilon: descent_errors(epsilon) for epsilon in rate.values}
 
-    @explore(alpha=strength, tau=steps, epsilon=rate)
+    @explore(
+        alpha=strength,
+        tau=steps,
+        epsilon=rate,
+        presets={
+            "brakes off": {"alpha": 1e-3, "tau": 100_000},
+            "longer steps": {"epsilon": 0.1, "tau": 10},
+            "steps too long": {"epsilon": 0.32},
+        },
+    )
     def two_brakes(fig: Figure) -> DrawFrame:
         left, right = fig.subplots(1, 2, sharey=True)
         marks.log_axis(left, ticks=[0.001, 0.1, 10])

@@ -1,5 +1,7 @@
 """What lesson 00 says, tested with the lesson's own functions and data."""
 
+import re
+
 import numpy as np
 import pytest
 
@@ -64,6 +66,9 @@ def test_the_two_brakes_draw_the_same_bend(lesson, seed):
     assert np.corrcoef(stopped, errors(ridge_path(*training, 100 / taus), *test))[0, 1] > 0.9
     assert stopped.argmin() < errors(slow, *test).argmin()
 
+    assert lesson.says("a few short steps cannot carry the weights far")
+    assert np.all(np.diff(np.linalg.norm(usual.w, axis=1)) > 0)
+
 
 def test_the_sentence_says_diverges_exactly_when_descent_does(lesson):
     assert lesson.says("until the steps are so long that descent diverges")
@@ -76,3 +81,22 @@ def test_the_sentence_says_diverges_exactly_when_descent_does(lesson):
         verdicts.append(np.abs(w).max() > 1000)
         assert ("diverges" in lesson.sentence("two_brakes", epsilon=epsilon)) == verdicts[-1]
     assert verdicts[-1] and not verdicts[0]
+
+
+def test_the_presets_show_what_they_say(lesson):
+    wild, brakes = lesson.explorer("wild_polynomial"), lesson.explorer("two_brakes")
+    alphas = [wild.values(at)["alpha"] for at in (wild.start, *wild.presets.values())]
+    assert list(wild.presets) == ["too weak", "too strong"]
+    sample = start_here.fit_sample(wild.values(wild.start)["sample"], np.array(alphas))
+    tuned, weak, strong = sample.errors[1]
+    assert weak > 100 * tuned and strong > 3 * tuned and np.ptp(sample.curves[2]) < 0.5
+
+    def shown(position):
+        found = re.findall(r"is ([\d,]+)\.", brakes.frame(position).sentence)
+        return np.array([int(error.replace(",", "")) for error in found])
+
+    opening = shown(brakes.start)
+    assert len(opening) == 2 and np.all(shown(brakes.presets["brakes off"]) > 2 * opening)
+    assert brakes.values(brakes.presets["longer steps"])["tau"] == 10
+    assert shown(brakes.presets["longer steps"]) == pytest.approx(opening, rel=0.02)
+    assert "diverges" in brakes.frame(brakes.presets["steps too long"]).sentence
