@@ -37,6 +37,11 @@ def _mean_square_of_best(f: Callable[[Array], Array], degree: int) -> float:
     return float(np.mean(f(np.linspace(-1, 1, 20_001)) ** 2)) - deterministic_noise(f, degree)
 
 
+def _on_a_coarse_grid(f: Callable[[Array], Array], degree: int) -> float:
+    x = np.linspace(-1, 1, 70)  # within the tolerance of the usual choices, 50 and 100
+    return float(np.mean((f(x) - np.polynomial.Legendre.fit(x, f(x), degree)(x)) ** 2))
+
+
 def _target_cases() -> list[Case]:
     return [
         Case("sin πx and degree 1", (lambda x: np.sin(np.pi * x), 1)),
@@ -75,6 +80,8 @@ EXERCISES = [
             "listed after the best model. The list is in no order, and any model can be the rival.",
             lambda e_in, e_out: (e_in < e_in[e_out.argmin()]) & (e_out > e_out.min()): "This "
             "compares with the best model alone. Any model can be the rival.",
+            lambda e_in, e_out: e_in < e_in[e_out.argmin()]: "This flags whatever fits more "
+            "closely than the best model. Any model can be the rival, if it predicts better.",
             lambda e_in, e_out: which_overfit(-e_in, -e_out): "This flags the rivals, which fit "
             "worse and predict better. Turn both comparisons round.",
         },
@@ -96,6 +103,8 @@ EXERCISES = [
             "small. Degree d has d + 1 coefficients.",
             _mean_square_of_best: "This is the mean square of h*, the part that the set captures. "
             "The noise is what is left, f − h*.",
+            _on_a_coarse_grid: "The method looks right, but the grid is too coarse: its two ends "
+            "count for too much. Use thousands of points.",
         },
         hints=[
             "What does the least-squares fit become when you have all the noiseless data you want?",

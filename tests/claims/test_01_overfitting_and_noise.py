@@ -295,7 +295,7 @@ def test_a_fit_is_the_best_hypothesis_plus_a_chase_that_data_shrink(lesson, seed
             assert np.all(squared_distance(w, best + chase) < 1e-10 * errors[m, degree])
             parts = sigma**2 + lesson.mean_square(rest) + chases[m, degree]
             assert_allclose(errors[m, degree], parts, rtol=1e-5)
-        assert lesson.says("usually stays near the flat line") and np.median(chases[15, 2]) < 0.4
+        assert lesson.says("usually stays near $h^*$") and np.median(chases[15, 2]) < 0.4
         assert lesson.says("With enough points the chase dies down")
         assert np.median(chases[15, 10]) > 1 and np.median(chases[240, 10]) < 0.06
         assert np.mean(errors[240, 10] < errors[240, 2]) > 0.9
@@ -310,7 +310,7 @@ def test_the_live_sums_are_the_out_of_sample_errors(lesson):
         for *terms, degree in sums:
             error = lesson.out_of_sample_error(lesson.fit(x[2], y[2], int(degree)), target, sigma)
             assert sum(map(read, terms)) == pytest.approx(error, rel=0.05)
-    assert lesson.says("On the other target its shading vanishes") and sums[1][1] == "0"
+    assert lesson.says("On the noisy target its shading vanishes") and sums[1][1] == "0"
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -341,7 +341,7 @@ def test_overfitting_grows_with_either_noise_and_shrinks_with_data(lesson, seed,
 
 
 def test_the_maps_on_show(lesson):
-    assert lesson.says("with 500 runs a cell") and lesson.by_noise.shape[-1] == 500
+    assert lesson.says("with 500 runs at each setting") and lesson.by_noise.shape[-1] == 500
     sizes, variances, degrees = map(list, (lesson.sizes, lesson.variances, lesson.target_degrees))
     for (degree, m, variance), share in list(SHARES.items())[2:]:
         left, right = lesson.by_noise[sizes.index(m)], lesson.by_target[sizes.index(m)]
@@ -352,12 +352,41 @@ def test_the_maps_on_show(lesson):
         sentence = lesson.sentence("overfitting_maps", m=m, **control)
         assert f"{np.mean(cell > 0):.0%} at the {side}" in sentence
 
-    assert lesson.says("The median draws the same border as the share")
+    assert lesson.says("the median draws the same border as the share")
     assert lesson.says("The mean moves it far to the right")
     for gaps in (lesson.by_noise, lesson.by_target[:, 1:]):
         share, median, mean = np.mean(gaps > 0, -1), np.median(gaps, -1), np.mean(gaps, -1)
         assert np.all(((share > 0.5) == (median > 0)) | (share == 0.5))
         assert np.all(np.sum(mean > 0, axis=0) >= np.sum(median > 0, axis=0) + 3)
+
+
+def test_the_presets_show_what_they_say(lesson):
+    def pressed(name, preset):
+        explorer = lesson.explorer(name)
+        return explorer.frame(explorer.presets[preset]).sentence
+
+    def at_dots(sentence):
+        found = re.findall(r"(\S+?)%? at the", sentence.replace("−", "-"))
+        assert len(found) == 2
+        return np.array([read(value) for value in found])
+
+    assert "It underfits" in pressed("choose_a_degree", "too stiff")
+    assert "under 0.0001 in sample" in pressed("choose_a_degree", "through every dot")
+    assert "found the target exactly" in pressed("choose_a_degree", "no noise")
+    assert "set of degree 10," in pressed("out_of_reach", "a larger set")
+    assert "mean square of 0:" in pressed("out_of_reach", "nothing left over")
+    chase = re.search(r"(\S+) for degree 10", pressed("chasing_the_noise", "plenty of points"))
+    assert read(chase[1]) < 0.06
+    assert "and 0.1 + 0 + " in pressed("chasing_the_noise", "noisy degree 10")
+
+    assert lesson.says("Carry both dots across it")
+    assert np.all(at_dots(lesson.sentence("overfitting_maps")) > 50)
+    for preset in ("more points", "less of each noise"):
+        assert np.all(at_dots(pressed("overfitting_maps", preset)) < 50)
+    maps = lesson.explorer("overfitting_maps")
+    m = maps.values(maps.presets["the mean misleads"])["m"]
+    assert np.all(at_dots(lesson.sentence("overfitting_maps", m=m)) < 50)
+    assert np.all(at_dots(pressed("overfitting_maps", "the mean misleads")) > 0)
 
 
 def test_more_patients_turn_a_disaster_into_a_small_loss(lesson):
@@ -383,11 +412,14 @@ def test_the_exercises_solutions_measure_what_they_say(lesson):
         assert measured == pytest.approx(exact, rel=0.01)
     assert deterministic_noise(np.abs, 2) == pytest.approx(1 / 192, rel=0.001)
 
-    def by_the_hints(f, degree):
-        x = np.linspace(-1, 1, 20_001)
+    def by_the_hints(f, degree, points=20_001):
+        x = np.linspace(-1, 1, points)
         return lesson.in_sample_error(lesson.fit(x, f(x), degree), x, f(x))
 
     assert judge(EXERCISES[1], by_the_hints).status == "right"
+    for points in (50, 100):
+        verdict = judge(EXERCISES[1], lambda f, degree, n=points: by_the_hints(f, degree, n))
+        assert "too coarse" in verdict.message
 
     assert lesson.says("A variance from a few values runs low, unless you pass `ddof=1`")
     for seed in SEEDS:

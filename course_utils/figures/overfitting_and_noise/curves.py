@@ -10,6 +10,8 @@ from course_utils.explorer.style import GREY, TRAINING, TRUTH, UNREGULARIZED
 from course_utils.figures import marks
 from course_utils.models.problem import Array
 
+SAMPLES = 20  # on each "sample" slider
+
 # Closer together near the ends, where polynomials turn fastest.
 GRID = -np.cos(np.linspace(0, np.pi, 401))
 

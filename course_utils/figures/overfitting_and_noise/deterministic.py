@@ -13,13 +13,12 @@ from course_utils.explorer.style import FAINT, GREY, INK, TRAINING, UNREGULARIZE
 from course_utils.explorer.text import number
 from course_utils.figures import marks
 from course_utils.figures.overfitting_and_noise import curves
-from course_utils.figures.overfitting_and_noise.curves import BEST, GRID, TARGET
+from course_utils.figures.overfitting_and_noise.curves import BEST, GRID, SAMPLES, TARGET
 from course_utils.models.problem import Array
 
 Split = Callable[[Array, int], tuple[Array, Array]]
 MeanSquare = Callable[[Array], Array]
 
-SAMPLES = 20
 RIVALS = (2, 10)
 # The course's dashes would break up a curve with this many turns.
 WIGGLY_TARGET = {**TARGET, "linestyle": "solid", "linewidth": 1.1}
@@ -31,7 +30,10 @@ def out_of_reach(target: Array, split: Split, mean_square: MeanSquare) -> None:
     sizes = np.sqrt(mean_square(np.diag(target)))
     bars = np.array([[(q, 0), (q, size)] for q, size in zip(orders, sizes, strict=True)])
 
-    @explore(degree=slider(0, len(target) - 1, step=1, start=2, label="degree"))
+    @explore(
+        degree=slider(0, len(target) - 1, step=1, start=2, label="degree"),
+        presets={"a larger set": {"degree": 10}, "nothing left over": {"degree": len(target) - 1}},
+    )
     def out_of_reach(fig: Figure) -> DrawFrame:
         left, right = fig.subplots(1, 2, width_ratios=(1.6, 1))
         curves.x_axis(left)
@@ -127,6 +129,7 @@ def chasing_the_noise(
         world=dropdown(list(worlds), label="target"),
         m=size,
         sample=slider(1, SAMPLES, step=1, start=1, label="sample"),
+        presets={"plenty of points": {"m": 240}, "noisy degree 10": {"world": list(worlds)[-1]}},
     )
     def chasing_the_noise(fig: Figure, world: str) -> DrawFrame:
         fig.set_size_inches(9, 4.3)

@@ -34,7 +34,17 @@ def overfitting_maps(
     noise = list_slider(variances.round(6), start=variances[len(variances) // 2], label="σ²")
     wiggles = list_slider(target_degrees, start=50, label="target degree")
 
-    @explore(m=size, variance=noise, target=wiggles, summary=dropdown(list(SCALES), label="colour"))
+    @explore(
+        m=size,
+        variance=noise,
+        target=wiggles,
+        summary=dropdown(list(SCALES), label="colour"),
+        presets={
+            "more points": {"m": 120},
+            "less of each noise": {"variance": 0, "target": 10},
+            "the mean misleads": {"m": 75, "summary": "mean"},
+        },
+    )
     def overfitting_maps(fig: Figure, summary: str) -> DrawFrame:
         left, right = axes = fig.subplots(1, 2)
         meaning, ticks = SCALES[summary]

@@ -13,10 +13,9 @@ from course_utils.explorer.style import FAINT, GREY, INK, TRAINING, TRUTH, UNREG
 from course_utils.explorer.text import number
 from course_utils.figures import marks
 from course_utils.figures.overfitting_and_noise import curves
-from course_utils.figures.overfitting_and_noise.curves import GRID, TARGET
+from course_utils.figures.overfitting_and_noise.curves import GRID, SAMPLES, TARGET
 from course_utils.models.problem import Array
 
-SAMPLES = 20
 ERROR_RANGE = (1e-3, 1e3)
 NEGLIGIBLE = 1e-4  # far above the round-off of an exact fit, whose digits must not be shown
 
@@ -113,6 +112,11 @@ def choose_a_degree(
         sigma=noise,
         m=size,
         sample=slider(1, SAMPLES, step=1, start=1, label="sample"),
+        presets={
+            "too stiff": {"degree": 0},
+            "through every dot": {"degree": 14},
+            "no noise": {"sigma": 0},
+        },
     )
     def choose_a_degree(fig: Figure) -> DrawFrame:
         left, right = fig.subplots(1, 2, width_ratios=(1.2, 1))
