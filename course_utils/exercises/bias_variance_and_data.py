@@ -103,6 +103,8 @@ EXERCISES = [
             _rows_at_root_rate: "This makes the excess fall like 1/√m, as a standard deviation "
             "does. A variance falls like 1/m.",
             _rows_to_add: "This is the number of rows to add. Return the total.",
+            lambda m, E_in, E_out, goal: max(m, rows_for_goal(m, E_in, E_out, goal)): "This never "
+            "goes below m. A goal that the pilot already beats needs fewer rows.",
             _rows_with_no_floor_check: "This promises a goal below the floor, with a negative "
             "number of rows. Return `np.inf`.",
         },
@@ -122,6 +124,8 @@ EXERCISES = [
             "ḡ = f. These learners may be biased already.",
             lambda g, f: np.mean(g @ f / np.sum(g**2, axis=1)): "This averages each fit's own "
             "best factor. Find the one c that minimizes the average error.",
+            lambda g, f: min(1, best_shrink_factor(g, f)): "This never lets c exceed 1. A learner "
+            "whose predictions are too small needs stretching.",
         },
         hints=[
             "Write out the mean of (c·g − f)² over all fits and points. It is a parabola in c.",

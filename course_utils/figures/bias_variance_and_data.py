@@ -106,8 +106,13 @@ def fan_of_fits(
             curves[i, j, n, :, : fits.shape[1]] = np.vstack([fits.mean(axis=0), fits[:FAN]])
     penalized = np.broadcast_to(np.array(alphas) > 0, shape)
     truth = _on_grid(f)
+    presets: dict[str, dict[str, float]] = {
+        "200 points": {"m": 200},
+        "degree 10 runs wild": {"degree": 10},
+        "penalty tames it": {"degree": 10, "alpha": 0.03},
+    }
 
-    @explore(presets={}, **controls)
+    @explore(presets=presets, **controls)
     def fan_of_fits(fig: Figure) -> DrawFrame:
         left, *stacks = fig.subplots(1, 4, width_ratios=(2.1, 1, 1, 1))
         _curve_axes(left, f, "Each sample, another fit")
@@ -163,7 +168,15 @@ def crossing_curves(
     models = (simple, {"color": GREY}), (complex_, UNREGULARIZED.line)
     size_ticks = [20, 50, 100, 200]
 
-    @explore(sigma=noise, target_degree=target)
+    @explore(
+        sigma=noise,
+        target_degree=target,
+        presets={
+            "more noise": {"sigma": 1},
+            "no noise": {"sigma": 0},
+            "one term too many": {"sigma": 0, "target_degree": 11},
+        },
+    )
     def crossing_curves(fig: Figure) -> DrawFrame:
         left, by_noise, by_target = fig.subplots(1, 3, width_ratios=(2.3, 1, 1))
         marks.log_axis(left, ticks=size_ticks)

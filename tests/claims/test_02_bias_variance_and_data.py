@@ -120,12 +120,12 @@ def test_the_table_matches_quadrature_and_five_published_values(lesson):
 
 
 def test_the_last_row_penalizes_b_and_a_free_b_gives_other_numbers(lesson):
-    assert lesson.says("It **penalizes $b$ too**")
+    assert lesson.says("The third contestant **penalizes $b$ too**")
     x = lesson.Z[..., 1]
     y = np.sin(np.pi * x)
     model = Ridge(alpha=2 * 0.05, fit_intercept=False).fit(lesson.Z[1234], y[1234])
     assert_allclose(lesson.both_penalized[1234], model.coef_)
-    assert lesson.says("its error is 0.74, which only just beats it")
+    assert lesson.says("its error is 0.74, which only just beats the constant")
     free = lesson.bias_and_variance(lesson.fit(x, y, 1, 0.05))
     nodes, weights = leggauss(80)
     (x1, x2), chance = np.meshgrid(nodes, nodes), np.outer(weights, weights) / 4
@@ -347,6 +347,19 @@ def test_shrinking_helps_an_unbiased_learner(lesson):
     errors = np.mean((factors[:, None, None] * predictions - truth) ** 2, axis=(1, 2))
     best = best_shrink_factor(predictions, truth)
     assert best < 0.7 and best == pytest.approx(factors[errors.argmin()], abs=1e-3)
+
+
+def test_the_presets_show_what_they_say(lesson):
+    fan, curves = lesson.explorer("fan_of_fits"), lesson.explorer("crossing_curves")
+    assert fan.values(fan.presets["200 points"])["m"] == 200
+    assert "variance 0.00" in fan.frame(fan.presets["200 points"]).sentence
+    assert "have not settled" in fan.frame(fan.presets["degree 10 runs wild"]).sentence
+    assert fan.values(fan.presets["penalty tames it"])["degree"] == 10
+    assert "expected error of 0.3" in fan.frame(fan.presets["penalty tames it"]).sentence
+
+    found = {name: crossing(lesson, **curves.values(at)) for name, at in curves.presets.items()}
+    assert found["no noise"] == lesson.sizes[0] < found["one term too many"] / 1.5
+    assert found["more noise"] > 1.3 * crossing(lesson, **curves.values(curves.start))
 
 
 def test_the_last_question_and_the_grant(lesson):
