@@ -61,6 +61,11 @@ def _reweight(share: float, w_star: float, alpha: float, beta: float) -> float:
     return w
 
 
+def _compared_without_the_half(w_star: float, alpha: float, beta: float) -> float:
+    ends = [_reweight(share, w_star, alpha, beta) for share in (0, 1)]
+    return min(ends, key=lambda w: (w - w_star) ** 2 + alpha * w**2 / (beta**2 + w**2))
+
+
 def _near_the_lowest(w: float, w_star: float, alpha: float, beta: float) -> bool:
     return abs(w - lowest_valley(w_star, alpha, beta)) <= 0.001
 
@@ -69,6 +74,7 @@ def _valley_cases() -> list[Case]:
     return [
         Case("w* = 1.25, α = 1 and β = 0.3", (1.25, 1.0, 0.3)),
         Case("w* = 1.8, α = 1 and β = 0.3", (1.8, 1.0, 0.3)),
+        Case("a small w* and a tiny β", (0.8, 1.0, 0.05)),
         Case("a negative w*", (-2.2, 1.5, 0.2)),
         Case("a β so large that there is one valley", (1.0, 1.0, 2.0)),
         Case("w* = 0", (0.0, 1.0, 0.3)),
@@ -84,6 +90,8 @@ EXERCISES = [
             "straight line. A bend is a difference of differences: 1, −2, 1.",
             partial(_smooth_with_slip, "sum"): "This penalty is m times too weak. "
             "The loss is a mean, so H is I/m and c is y/m.",
+            lambda y, alpha: len(y) * smooth_series(y, alpha): "This is m times too large. "
+            "If H is I/m, then c is y/m.",
             partial(_smooth_with_slip, "ends"): "This Γ has m rows, and pulls both ends towards 0. "
             "Only the m − 2 inner days have two neighbours.",
             partial(_smooth_with_slip, "ring"): "This joins the last day to the first. "
@@ -103,6 +111,8 @@ EXERCISES = [
             "upwards. Look for the place where it curves downwards most.",
             lambda lam, beta: 4 * lam * beta**2: "This is twice the limit. "
             "The elimination penalty has no ½, so its pull starts with a 2.",
+            lambda lam, beta: -2 * lam * beta**2: "The sign is wrong. The lowest Ω″ is negative, "
+            "and λ + αΩ″ reaches 0 at α = −λ/Ω″.",
             lambda lam, beta: 2 * beta**2: "This is the limit for λ = 1. "
             "A steeper loss can make up for more downward curvature.",
         },
@@ -121,6 +131,10 @@ EXERCISES = [
             "When there are two valleys, the one near zero may be lower: compare their heights.",
             partial(_reweight, 0.0): "This is where a start from zero ends. "
             "When there are two valleys, the one near w* may be lower: compare their heights.",
+            _compared_without_the_half: "This favours the valley near w*. "
+            "When you compare heights, keep the ½ on the loss.",
+            lambda w_star, *rest: lowest_valley(max(w_star, 0), *rest): "This looks only at "
+            "positive weights. The minimum lies between 0 and w*, which may be negative.",
         },
         hints=[
             "There are at most two valleys, and `settle` can reach either.",

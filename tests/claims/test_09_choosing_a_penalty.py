@@ -1,5 +1,6 @@
 """What lesson 09 says, tested with the lesson's own functions and data."""
 
+import re
 from functools import partial
 from itertools import product
 
@@ -73,7 +74,7 @@ def test_round_off_spares_even_the_wildest_fit(lesson, tilt, alpha):
 def test_the_reversed_list_is_too_stiff_and_too_wild_at_every_alpha(lesson, seed):
     target, x, y = smooth_problem(lesson, seed)
     right, wrong = (lesson.fit(x, y, lesson.emphasis(0.05, tilt))[0] for tilt in (2, 0.5))
-    assert lesson.says("The left list wins on all 200 samples")
+    assert lesson.says("The first list wins on all 200 samples")
     assert np.all(squared_distance(right, target) < squared_distance(wrong, target))
 
     assert lesson.says("They miss the broad shape, which is priced out, and they chase the noise")
@@ -85,6 +86,10 @@ def test_the_reversed_list_is_too_stiff_and_too_wild_at_every_alpha(lesson, seed
     stops = lesson.explorer("tilted_prices").controls["alpha"].values
     repairs = squared_distance(lesson.fit(x[:20], y[:20], lesson.emphasis(stops, 0.5)), target)
     assert np.median(repairs, axis=1).min() > np.median(squared_distance(right[:20], target))
+    assert lesson.says("eases one fault and worsens the other")
+    fits = lesson.fit(x, y, lesson.emphasis([0.005, 0.05, 5], 0.5))
+    shape_kept, ripples = fits[..., 1].mean(axis=1) / target[1], fits[..., 10].std(axis=1)
+    assert shape_kept[0] > shape_kept[1] > shape_kept[2] and ripples[2] < ripples[:2].min()
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -376,3 +381,41 @@ def test_a_fee_chooses_well_on_either_ladder(lesson, seed):
     assert median(by_alpha, 2) < median(by_degree, 2) < median(by_degree, 12)
     assert lesson.says("true error above 1 in about a quarter of the runs")
     assert 0.17 < np.mean(by_degree[2, -1] + lesson.sigma**2 > 1) < 0.33
+
+
+def test_presets_show_what_their_names_say(lesson):
+    def pressed(name, preset):
+        explorer = lesson.explorer(name)
+        return explorer.frame(explorer.presets[preset]).sentence
+
+    def after(words, sentence):
+        return float(re.search(rf"{words} (\d+\.?\d*)", sentence)[1])
+
+    tilted = lesson.explorer("tilted_prices")
+    assert np.ptp(lesson.prices(tilted.values(tilted.presets["plain decay"])["tilt"])) == 0
+    assert pressed("tilted_prices", "prices reversed").startswith("Priced out: orders 1 to")
+    right, jagged = (
+        after("error is", sentence) / after("against", sentence)
+        for sentence in map(
+            partial(pressed, "validation_verdict"), ("the right tilt", "jagged targets")
+        )
+    )
+    assert right < 0.4 and jagged > 0.6
+
+    sharp, usual = pressed("three_penalties", "short and sharp"), lesson.sentence("three_penalties")
+    assert after("w =", sharp) < after("w =", usual)
+    assert after("strength", usual) < after("strength", sharp) < 3  # the top of the panel
+    wide = pressed("three_penalties", "almost weight decay")
+    assert after("elimination leaves", wide) == pytest.approx(3 / (1 + 2 / 3**2), rel=0.16)
+    assert pressed("two_valleys", "outer valley wins").endswith("from ridge ends lower.")
+    valleys = lesson.explorer("two_valleys")
+    assert valleys.values(valleys.presets["one valley"])["alpha"] < convexity_limit(1, 0.3)
+    dense = pressed("pruning_contest", "dense truth")
+    assert after("error:", dense) < after("L1 and", dense)
+
+    errors = {
+        preset: after("choice is", pressed("pay_for_freedom", preset))
+        for preset in ("no fee", "fee too high", "ladder of α")
+    }
+    opening = after("choice is", lesson.sentence("pay_for_freedom"))
+    assert errors["ladder of α"] < opening < min(errors["no fee"], errors["fee too high"])

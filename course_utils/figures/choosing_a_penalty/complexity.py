@@ -32,6 +32,11 @@ def pay_for_freedom(
         fee=fees,
         run=slider(1, SAMPLES_SHOWN, step=1, start=1, label="run"),
         ladder=dropdown(list(ladders), label="ladder"),
+        presets={
+            "no fee": {"fee": 0},
+            "fee too high": {"fee": 12},
+            "ladder of α": {"ladder": list(ladders)[-1]},
+        },
     )
     def pay_for_freedom(fig: Figure, ladder: str) -> DrawFrame:
         df, E_in, excess = ladders[ladder]

@@ -43,7 +43,14 @@ def three_penalties(penalty: Formula, pull: Formula, settle: Formula) -> None:
     answers = {beta: settle(w_stars, alphas, beta) for beta in scale.values}
     both_ways = np.r_[-WEIGHTS[::-2], WEIGHTS[::2]]
 
-    @explore(alpha=strength, beta=scale)
+    @explore(
+        alpha=strength,
+        beta=scale,
+        presets={
+            "short and sharp": {"alpha": 0.85, "beta": 0.19},
+            "almost weight decay": {"beta": 3},
+        },
+    )
     def three_penalties(fig: Figure) -> DrawFrame:
         charge, force, result = fig.subplots(1, 3)
         charge.set(title="The charge levels off", xlim=(-3, 3), ylim=(-0.06, 3))
@@ -90,7 +97,11 @@ def two_valleys(penalty: Formula, pull: Formula, settle: Formula, beta: float) -
     from_ridge, from_zero = settle(w_stars, alphas, beta), settle(w_stars, alphas, beta, start=0)
     w = np.r_[np.linspace(-0.4, 0, 20, endpoint=False), WEIGHTS]
 
-    @explore(w_star=optimum, alpha=strength)
+    @explore(
+        w_star=optimum,
+        alpha=strength,
+        presets={"outer valley wins": {"w_star": 1.8}, "one valley": {"alpha": 0.15}},
+    )
     def two_valleys(fig: Figure) -> DrawFrame:
         left, right = fig.subplots(1, 2)
         left.set(title="Each start keeps to its own valley", xlabel="weight w")
@@ -145,6 +156,7 @@ def pruning_contest(results: Mapping[str, Sequence[tuple[Array, Array, Array]]])
     @explore(
         run=slider(1, count, step=1, start=1, label="run"),
         kind=dropdown(list(results), label="truth"),
+        presets={"dense truth": {"kind": "dense"}},
     )
     def pruning_contest(fig: Figure, kind: str) -> DrawFrame:
         axes = fig.subplot_mosaic("ae;be;ce", width_ratios=(1.45, 1))

@@ -68,7 +68,11 @@ def tilted_prices(target: Array, prices: Prices, fit: Callable[[Array, float], A
     samples = fits[1].shape[1]
     scattered = (orders + np.linspace(-0.3, 0.3, samples)[:, None]).ravel()
 
-    @explore(tilt=TILT, alpha=strength)
+    @explore(
+        tilt=TILT,
+        alpha=strength,
+        presets={"plain decay": {"tilt": 1}, "prices reversed": {"tilt": 0.5}},
+    )
     def tilted_prices(fig: Figure) -> DrawFrame:
         axes = fig.subplot_mosaic("pf;wf", width_ratios=(1, 1.1))
         bill, weights, curves = (axes[name] for name in "pwf")
@@ -122,7 +126,11 @@ def validation_verdict(
         errors, picks, _ = results[fade, tilt]
         return errors[picks.astype(int), np.arange(len(picks))]
 
-    @explore(tilt=replace(TILT, start=0), fade=dropdown(fades, label="targets"))
+    @explore(
+        tilt=replace(TILT, start=0),
+        fade=dropdown(fades, label="targets"),
+        presets={"the right tilt": {"tilt": 2}, "jagged targets": {"tilt": 2, "fade": "jagged"}},
+    )
     def validation_verdict(fig: Figure, fade: float) -> DrawFrame:
         axes = fig.subplot_mosaic("et;pt", height_ratios=(2, 1), width_ratios=(1.1, 1))
         curve, votes, overall = (axes[name] for name in "ept")
