@@ -1,5 +1,6 @@
 """What lesson 03 says, tested with the lesson's own functions and data."""
 
+import re
 from fractions import Fraction
 
 import numpy as np
@@ -123,7 +124,7 @@ def test_a_loose_budget_does_nothing_but_any_price_moves_the_answer(lesson, norm
 
 def test_the_trails_in_the_plane(lesson):
     X, y = lesson.X[:, :2], lesson.y
-    assert lesson.says(r"$k = 0.4$, and find the $\alpha$ that gives about the same point")
+    assert lesson.says(r"the $\alpha$ that gives the **same point** as $k = 0.4$")
     trail = np.array([ridge(X, y, a).w for a in stops(lesson, "fence_and_price", "alpha")])
     assert np.abs(trail - lesson.budget(X, y, 0.4, "L2")[0]).max(axis=1).min() < 0.03
     assert lesson.says("was not a straight line to the origin")
@@ -254,3 +255,33 @@ def test_the_audit_clears_true_minima_and_catches_a_run_cut_short(lesson, seed):
         losses = np.array([lesson.loss(X, y, *fit) for fit in log])
         omegas = np.array([lesson.omega(w, "L2") for w, _ in log])
         assert list(np.flatnonzero(unfinished_runs(alphas, losses, omegas))) == caught
+
+
+def test_each_preset_shows_what_its_name_says(lesson):
+    def shown(name, preset):
+        explorer = lesson.explorer(name)
+        return explorer.frame(explorer.presets[preset]).sentence
+
+    def numbers(name, preset):
+        found = re.findall(r"(?<!\w)−?\d[\d,]*(?:\.\d+)?", shown(name, preset))
+        return [float(each.replace("−", "-").replace(",", "")) for each in found]
+
+    assert "to spare" in shown("fence_and_price", "budget to spare")
+    fenced, priced = np.reshape(numbers("fence_and_price", "budget to spare")[:4], (2, 2))
+    assert np.linalg.norm(priced) < np.linalg.norm(fenced) - 0.05
+    fenced, priced = np.reshape(numbers("fence_and_price", "same point")[:4], (2, 2))
+    assert_allclose(fenced, priced, atol=0.011)
+    assert list(np.sign(numbers("fence_and_price", "L1 corner")[:4])) == [1, 0, 1, 0]
+
+    opening = lesson.E_out(*ridge(lesson.X, lesson.y, 0.01))
+    for preset in ("too tight", "too loose"):
+        assert min(numbers("three_leashes", preset)[:3]) > 3 * opening
+    assert max(numbers("three_leashes", "L1 drops weights")[-2:]) <= 10
+
+    _, free, _, charged = numbers("shifted_targets", "no shift")
+    assert charged == pytest.approx(free, rel=0.1)
+    b, shifted, _, charged = numbers("shifted_targets", "shift of 100")
+    assert round(b) == 100 and shifted == free and charged > 10 * free
+
+    assert numbers("large_against_small", "simple target")[0] < 20
+    assert 35 < numbers("large_against_small", "with hindsight")[0] < 65

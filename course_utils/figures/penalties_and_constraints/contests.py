@@ -5,12 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 import numpy as np
 from matplotlib.figure import Figure
 
-from course_utils.explorer import (
-    explore,
-    list_slider,
-    picture,
-    toggle,
-)
+from course_utils.explorer import explore, list_slider, picture, toggle
 from course_utils.explorer.scene import DrawFrame
 from course_utils.explorer.style import GREY, INK, L2, WASH
 from course_utils.explorer.text import number
@@ -62,6 +57,7 @@ def large_against_small(
     @explore(
         degree=list_slider(degrees, start=10, label="target degree"),
         hindsight=toggle(label="hindsight"),
+        presets={"simple target": {"degree": 2}, "with hindsight": {"hindsight": True}},
     )
     def large_against_small(fig: Figure) -> DrawFrame:
         left, right = fig.subplots(1, 2, width_ratios=(1, 1.15))

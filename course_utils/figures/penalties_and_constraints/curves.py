@@ -5,12 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from matplotlib.figure import Figure
 
-from course_utils.explorer import (
-    dropdown,
-    explore,
-    log_slider,
-    slider,
-)
+from course_utils.explorer import dropdown, explore, log_slider, slider
 from course_utils.explorer.scene import DrawFrame
 from course_utils.explorer.style import GREY, INK, L2, TRAINING, TRUTH, UNREGULARIZED
 from course_utils.explorer.text import number
@@ -77,7 +72,17 @@ def three_leashes(
     }
     scores = {n: [np.array([errors(*fit) for fit in row]) for row in fits[n]] for n in NORMS}
 
-    @explore(degree=degrees, k=radius, alpha=price, norm=dropdown(list(NORMS), label="norm"))
+    @explore(
+        degree=degrees,
+        k=radius,
+        alpha=price,
+        norm=dropdown(list(NORMS), label="norm"),
+        presets={
+            "too tight": {"degree": 0, "k": 0.1, "alpha": 10},
+            "too loose": {"degree": 15, "k": 30, "alpha": 1e-5},
+            "L1 drops weights": {"k": 3, "norm": "L1"},
+        },
+    )
     def three_leashes(fig: Figure, norm: str) -> DrawFrame:
         fig.set_size_inches(9, 4.3)
         top, bottom = fig.subplots(2, 3, sharey="row", height_ratios=(1.15, 1))
@@ -134,7 +139,9 @@ def shifted_targets(
     scores = {a: [errors(w, b)[1] for w, b in fits[a]] for a in price.values}
     looks = [L2.line, {"color": GREY, "linestyle": "dashdot"}]
 
-    @explore(shift=level, alpha=price)
+    @explore(
+        shift=level, alpha=price, presets={"no shift": {"shift": 0}, "shift of 100": {"shift": 100}}
+    )
     def shifted_targets(fig: Figure) -> DrawFrame:
         left, right = fig.subplots(1, 2, width_ratios=(1.15, 1))
         curve_axes(left, f, "A free bias moves with the data")

@@ -7,15 +7,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
-from course_utils.explorer import (
-    dropdown,
-    explore,
-    log_slider,
-    picture,
-    slider,
-)
+from course_utils.explorer import dropdown, explore, log_slider, picture, slider
 from course_utils.explorer.scene import DrawFrame
-from course_utils.explorer.style import GREY, INK, UNREGULARIZED
+from course_utils.explorer.style import GREY, UNREGULARIZED
 from course_utils.explorer.text import number
 from course_utils.figures import marks
 from course_utils.figures.penalties_and_constraints.parts import NORMS, Leash, draw_curve, draw_dots
@@ -30,7 +24,7 @@ def models_as_points(x: Array, X: Array, y: Array) -> None:
     H, w_star = _bowl(X, y)
     models = {
         "w*": (w_star, UNREGULARIZED.color, UNREGULARIZED.linestyle),
-        "A": (np.array([1.0, 0.0]), INK, "solid"),
+        "A": (np.array([1.0, 0.0]), GREY, "solid"),
         "B": (np.array([-0.2, 0.55]), GREY, "dashdot"),
     }
 
@@ -73,7 +67,16 @@ def fence_and_price(
 
     rings = {setting: objective_rings(*setting) for setting in priced}
 
-    @explore(k=radius, alpha=price, norm=dropdown(list(NORMS), label="norm"))
+    @explore(
+        k=radius,
+        alpha=price,
+        norm=dropdown(list(NORMS), label="norm"),
+        presets={
+            "budget to spare": {"k": 1.0, "alpha": 0.03},
+            "same point": {"alpha": 0.48},
+            "L1 corner": {"k": 0.12, "alpha": 0.24, "norm": "L1"},
+        },
+    )
     def fence_and_price(fig: Figure, norm: str) -> DrawFrame:
         left, right = fig.subplots(1, 2)
         role, order = NORMS[norm], int(norm[1])
