@@ -24,6 +24,7 @@ def _train_with_slip(
 ) -> tuple[Array, float]:
     w, b = np.zeros(X.shape[1]), 0.0
     rows = 1 if slip == "sum" else len(y)
+    bias_rows = 1 if slip == "bias sum" else rows
     decay = {"no rate": alpha, "double": 2 * epsilon * alpha}.get(slip, epsilon * alpha)
     for _ in range(tau):
         residual = X @ w + b - y
@@ -31,7 +32,7 @@ def _train_with_slip(
         w = (1 - decay) * (w - step) if slip == "late" else (1 - decay) * w - step
         if slip == "in turn":
             residual = X @ w + b - y
-        b = (1 - decay * (slip == "bias")) * b - epsilon * residual.sum() / rows
+        b = (1 - decay * (slip == "bias")) * b - epsilon * residual.sum() / bias_rows
     return w, b
 
 
@@ -55,7 +56,7 @@ def speed_limit(X: Array, alpha: float) -> float:
 
 
 def _curvatures(X: Array) -> Array:
-    return np.linalg.eigvalsh(np.atleast_2d(np.cov(X.T, bias=True)))
+    return np.linalg.eigvalsh(np.cov(X.T, bias=True))
 
 
 def _speed_cases() -> list[Case]:
@@ -64,7 +65,8 @@ def _speed_cases() -> list[Case]:
     return [
         Case("three correlated features", (X, 0.7)),
         Case("α = 0", (X, 0.0)),
-        Case("one feature", (X[:, :1], 2.0)),
+        # Not one feature: np.cov would give a scalar there, and eigvalsh would refuse it.
+        Case("two features and a strong penalty", (X[:, :2], 2.0)),
         Case("more features than rows", (rng.normal(size=(4, 9)), 0.1)),
     ]
 
@@ -103,10 +105,12 @@ EXERCISES = [
             "Only w is in the penalty: b takes a plain gradient step.",
             partial(_train_with_slip, "sum"): "These steps are m times too long. "
             "J is a mean over the rows, so both gradients are divided by m.",
+            partial(_train_with_slip, "bias sum"): "The bias's steps are m times too long. "
+            "Its gradient is the mean of the residuals, not their sum.",
             partial(_train_with_slip, "no rate"): "This multiplies w by 1 − α. "
             "The penalty's gradient is scaled by the learning rate too: 1 − εα.",
             partial(_train_with_slip, "double"): "This decays twice as fast as it should. "
-            "The ½ in ½‖w‖² cancels the 2, so the penalty's gradient is αw.",
+            "The penalty's gradient is αw, not 2αw, and `decay_step` already includes it.",
             partial(_train_with_slip, "late"): "This shrinks after the gradient step, so the step "
             "is shrunk too. Shrink the old w, then subtract ε∇J.",
             partial(_train_with_slip, "in turn"): "This computes b's gradient from the new w. "
@@ -130,6 +134,8 @@ EXERCISES = [
             "The steepest one diverges first.",
             lambda X, alpha: 2 / (len(X) * _curvatures(X).max() + alpha): "This uses XᵀX as the "
             "Hessian. J is a mean, so divide by m.",
+            lambda X, alpha: 2 / (np.linalg.eigvalsh(np.cov(X.T)).max() + alpha): "This divides "
+            "by m − 1, as np.cov does unless it is given bias=True. Our Hessian divides by m.",
             lambda X, alpha: 2 / (np.linalg.norm(X, 2) ** 2 / len(X) + alpha): "This is the limit "
             "for X as it came. Subtract each column's mean first.",
             lambda X, alpha: 2 / (X.var(axis=0).max() + alpha): "This uses the largest entry on "

@@ -185,7 +185,15 @@ def diabetes_path(
     steepest_first = np.sort(eigenvalues)[::-1]
     places = np.arange(len(names))
 
-    @explore(alpha=control, feature=dropdown(names, start="s1", label="follow"))
+    @explore(
+        alpha=control,
+        feature=dropdown(names, start="s1", label="follow"),
+        presets={
+            "hardly any decay": {"alpha": 1e-4},
+            "age changes sign": {"alpha": 1, "feature": "age"},
+            "s6 grows": {"alpha": 1, "feature": "s6"},
+        },
+    )
     def diabetes_path(fig: Figure) -> DrawFrame:
         left, right = fig.subplots(1, 2, width_ratios=(1.15, 1))
         marks.log_axis(left, ticks=[1e-4, 0.01, 1, 100])
@@ -231,7 +239,7 @@ def studies_with_decay(
 
     @explore(
         alpha=control,
-        presets={"the quarrel": {"alpha": 1e-4}, "all agree on nothing": {"alpha": 100}},
+        presets={"the quarrel": {"alpha": 1e-4}, "all agree on zero": {"alpha": 100}},
     )
     def studies_with_decay(fig: Figure) -> DrawFrame:
         left, right = fig.subplots(1, 2, width_ratios=(1.05, 1))

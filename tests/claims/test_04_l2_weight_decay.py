@@ -1,5 +1,7 @@
 """What lesson 04 says, tested with the lesson's own functions and data."""
 
+import re
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
@@ -65,7 +67,7 @@ def test_a_decay_step_descends_the_penalized_loss(lesson):
 
 
 def test_the_speed_limit_at_every_stop(lesson):
-    assert lesson.says(r"A run that was safe diverges once $\alpha$ reaches 0.45")
+    assert lesson.says(r"0.45$, a run that was safe diverges once $\alpha$ reaches 0.45")
     assert "settles" in lesson.sentence("one_step", epsilon=0.45, alpha=0.4)
     assert "diverges" in lesson.sentence("one_step", epsilon=0.45, alpha=0.45)
     for epsilon in lesson.explorer("one_step").controls["epsilon"].values:
@@ -243,3 +245,33 @@ def test_the_three_questions(lesson):
 
     assert lesson.says("Very nearly $(3, 3)$")
     assert_allclose(ridge(np.column_stack([y, y]), 6 * y, 1e-6).w, [3, 3], rtol=1e-5)
+
+
+def test_each_preset_shows_what_its_name_says(lesson):
+    def shown(name, preset):
+        explorer = lesson.explorer(name)
+        return explorer.frame(explorer.presets[preset]).sentence
+
+    def numbers(name, preset):
+        found = re.findall(r"(?<!\w)−?\d[\d,]*(?:\.\d+)?", shown(name, preset))
+        return [float(each.replace("−", "-").replace(",", "")) for each in found]
+
+    assert "multiplies w by 1.000" in shown("one_step", "fast, no decay")
+    assert "overshoot, but the run settles" in shown("one_step", "fast, no decay")
+    assert "diverges" in shown("one_step", "decay tips it over")
+
+    assert numbers("hessian_axes", "flat half gone")[3] == 50
+    _, steep, _, flat = numbers("hessian_axes", "flat direction gone")
+    assert steep > 90 and flat < 10
+    assert numbers("hessian_axes", "round bowl") == [4, 50, 4, 50]
+
+    assert numbers("diabetes_path", "hardly any decay")[0] > 9.9
+    _, decayed, free = numbers("diabetes_path", "age changes sign")
+    assert "on age" in shown("diabetes_path", "age changes sign") and free < 0 < decayed
+    _, decayed, free = numbers("diabetes_path", "s6 grows")
+    assert "on s6" in shown("diabetes_path", "s6 grows") and decayed > free > 0
+
+    free, decayed = numbers("studies_with_decay", "the quarrel")[:2]
+    assert decayed > free / 2
+    _, decayed, free_error, error = numbers("studies_with_decay", "all agree on zero")[:4]
+    assert decayed < 0.5 and error > free_error
