@@ -112,6 +112,8 @@ EXERCISES = [
         mistakes={
             lambda X, y: _pulls_at_zero(X, y).max(): "This misses a strong pull in the negative "
             "direction. Friction works both ways: take absolute values.",
+            lambda X, y: (-_pulls_at_zero(X, y)).max(): "This misses a large negative slope. "
+            "Friction works both ways: take absolute values.",
             lambda X, y: np.abs(_pulls_at_zero(X, y)).min(): "This holds only the weight with the "
             "weakest pull. To hold them all, α must match the strongest.",
             lambda X, y: len(y) * alpha_for_all_zeros(X, y): "This is m times too large. "

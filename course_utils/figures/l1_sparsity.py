@@ -64,6 +64,11 @@ def spring_and_friction(soft_threshold: Formula) -> None:
         w_star=slider(-3, 3, step=0.1, start=0.8, label="w*"),
         alpha=slider(0.05, 2, step=0.05, start=1.2, label="α"),
         lam=log_slider(0.4, 4, stops=31, start=1, label="curvature λ"),
+        presets={
+            "small weight": {"w_star": 0.8, "alpha": 1},
+            "large weight": {"w_star": 3, "alpha": 1},
+            "flat loss": {"w_star": 2, "alpha": 1, "lam": 0.4},
+        },
     )
     def spring_and_friction(fig: Figure) -> DrawFrame:
         left, right = fig.subplots(1, 2)
@@ -113,6 +118,11 @@ def diamond_and_circle(diagonal_lasso: Formula) -> None:
         w1=slider(0, 3, step=0.1, start=2.4, label="w₁*"),
         w2=slider(-1.8, 1.8, step=0.1, start=0.7, label="w₂*"),
         correlation=dropdown([0, 0.4, 0.8], label="correlation"),
+        presets={
+            "off the corner": {"w2": 1.6},
+            "wide bands": {"alpha": 1.8, "w2": 1.6},
+            "formula fails": {"correlation": 0.8},
+        },
     )
     def diamond_and_circle(fig: Figure) -> DrawFrame:
         left, right = fig.subplots(1, 2)
@@ -196,7 +206,14 @@ def selection_path(path_at: Formula, gradient_at: Formula, names: Sequence[str])
     path = path_at(alphas)
     pulls = np.array([-gradient_at(w) for w in path]) / alphas[:, None]
 
-    @explore(alpha=control)
+    @explore(
+        alpha=control,
+        presets={
+            "bmi enters": {"alpha": 44},
+            "s4 enters": {"alpha": 0.83},
+            "s3 drops out": {"alpha": 0.1},
+        },
+    )
     def selection_path(fig: Figure) -> DrawFrame:
         left, right = fig.subplots(1, 2, width_ratios=(1.3, 1))
         marks.log_axis(left, ticks=[0.1, 1, 10])
@@ -231,7 +248,10 @@ def sparse_or_dense(results: Mapping[int, Sequence[tuple[Array, Array, Array]]])
     counts = list(results)
     errors = np.array([[run[2] for run in runs] for runs in results.values()])
 
-    @explore(relevant=list_slider(counts, start=3, label="features that matter"))
+    @explore(
+        relevant=list_slider(counts, start=3, label="features that matter"),
+        presets={"the lines cross": {"relevant": 20}, "all 40 matter": {"relevant": 40}},
+    )
     def sparse_or_dense(fig: Figure) -> DrawFrame:
         panels = fig.subplot_mosaic("AC;BC", width_ratios=(1.1, 1))
         strips, right = (panels["A"], panels["B"]), panels["C"]
@@ -284,7 +304,10 @@ def twin_features(fit_studies: Callable[[float], Array], names: Sequence[str]) -
         rows = [[(0, i + shift), (count, i + shift)] for i, count in enumerate(counts)]
         marks.lines(ax, rows, color=color, linewidth=7)
 
-    @explore(alpha_2=control)
+    @explore(
+        alpha_2=control,
+        presets={"nearly the lasso": {"alpha_2": 0.001}, "equal shares": {"alpha_2": 1}},
+    )
     def twin_features(fig: Figure) -> DrawFrame:
         left, right = fig.subplots(1, 2)
         limits = np.array([-0.05, 1.12]) * alone[:, twins].max()
@@ -293,7 +316,7 @@ def twin_features(fit_studies: Callable[[float], Array], names: Sequence[str]) -
         left.plot(limits, limits, color=FAINT, linewidth=1)
         left.plot(*alone[:, twins].T, **{**L1_POINT, "markersize": 8, "zorder": 2})
         marks.key(left, {"◆ L1 alone": L1.color, "● with L2 added": L2.color}, "upper center")
-        right.set(title="The price: more features stay in", xlabel="studies that keep the feature")
+        right.set(title="The catch: more features stay in", xlabel="studies that keep the feature")
         right.set(xlim=(0, len(alone) + 0.5), ylim=(len(names) - 0.4, -0.6))
         right.set_yticks(range(len(names)), np.array(names)[order])
         right.axhspan(twins[0] - 0.5, twins[0] + 1.5, color=WASH, zorder=0)

@@ -1,5 +1,6 @@
 """What lesson 05 says, tested with the lesson's own functions and data."""
 
+import re
 from itertools import product
 
 import numpy as np
@@ -79,7 +80,7 @@ def test_the_formula_needs_uncorrelated_features(lesson):
         guess = lesson.diagonal_lasso(X.T @ X / 442, ridge(X, lesson.y, 0).w, 10)
         gaps.append(np.abs(guess - lasso(X, lesson.y, 10).w).max())
     assert gaps[0] < 1e-9 and gaps[1] > np.abs(lesson.answer).max()
-    assert lesson.says("the ring parts from the true answer")
+    assert lesson.says("the formula parts from the true answer")
     assert "agrees" in lesson.sentence("diamond_and_circle", correlation=0)
     assert "wrongly" in lesson.sentence("diamond_and_circle", correlation=0.8)
 
@@ -164,7 +165,7 @@ def test_the_order_of_entry(lesson):
     others = np.column_stack([column["s5"], column["s3"]])
     assert np.var(others @ ridge(others, column["s4"], 0).w) > 0.6
 
-    assert lesson.says(r"Near $\alpha = 0.1$, `s3` drops out, and then returns with the opposite")
+    assert lesson.says(r"Near $\alpha = 0.1$, **s3 drops out**, and then returns with the")
     s3 = lasso_path(lesson.X, lesson.y, [0.12, 0.1, 0.056]).w[:, lesson.names.index("s3")]
     assert np.sign(s3).tolist() == [-1, 0, 1]
 
@@ -228,12 +229,14 @@ def test_the_lasso_picks_a_twin_and_the_elastic_net_shares(lesson, seed):
     assert seed or (np.array_equal(X, lesson.with_twin) and np.array_equal(studies, lesson.studies))
     alone, some, much = (lesson.fit_studies(a, features=X, studies=studies) for a in (0, 0.1, 1))
 
-    assert lesson.says("Most orange studies sit on an axis") and lesson.says("others the reverse")
+    assert lesson.says("the lasso's studies keep just one twin") and lesson.says(
+        "others the reverse"
+    )
     first, second = alone[:, [bmi, -1]].T != 0
     assert np.mean(first != second) > 0.6 and any(first & ~second) and any(second & ~first)
     assert lesson.says("the studies disagree about `s3` and `s6`")
     assert all(0 < np.count_nonzero(alone[:, lesson.names.index(n)]) < 30 for n in ("s3", "s6"))
-    assert lesson.says("At 0.1 nearly every study keeps both twins, and at 1 they share almost")
+    assert lesson.says("0.1$ nearly every study keeps both twins, and at 1 they take almost")
     assert np.all(some[:, [bmi, -1]] != 0, axis=1).mean() >= 0.9
     assert np.abs(much[:, bmi] - much[:, -1]).mean() < 0.1 * much[:, bmi].mean()
     assert lesson.says("There are still zeros, though fewer")
@@ -288,3 +291,39 @@ def test_sparse_features_with_dense_weights_favour_l2(lesson):
         l1, l2 = (np.min(b**2 + np.sum((w - truth) ** 2, axis=1)) for w, b in fits)
         l2_wins.append(l2 < l1)
     assert np.mean(l2_wins) >= 0.9
+
+
+def test_each_preset_shows_what_its_name_says(lesson):
+    def shown(name, preset):
+        explorer = lesson.explorer(name)
+        return explorer.frame(explorer.presets[preset]).sentence
+
+    def numbers(name, preset):
+        found = re.findall(r"(?<!\w)−?\d[\d,]*(?:\.\d+)?", shown(name, preset))
+        return [float(each.replace("−", "-").replace(",", "")) for each in found]
+
+    assert shown("spring_and_friction", "small weight").endswith("exactly 0; L2 gives 0.4.")
+    assert shown("spring_and_friction", "large weight").endswith("L1 gives 2; L2 gives 1.5.")
+    assert "exactly 0" in shown("spring_and_friction", "flat loss")
+    assert "exactly 0" not in lesson.sentence("spring_and_friction", w_star=2, alpha=1)
+
+    assert 0 not in numbers("diamond_and_circle", "off the corner")
+    assert numbers("diamond_and_circle", "wide bands")[1] == 0
+    assert "wrongly" in shown("diamond_and_circle", "formula fails")
+
+    assert shown("selection_path", "bmi enters").endswith("1 of 10 (bmi).")
+    assert "s4" in shown("selection_path", "s4 enters")
+    assert "s4" not in lesson.sentence("selection_path", alpha=1)
+    assert "9 of 10" in shown("selection_path", "s3 drops out")
+    assert "s3" not in shown("selection_path", "s3 drops out")
+
+    l1, l2 = numbers("sparse_or_dense", "the lines cross")[2:4]
+    assert l1 == pytest.approx(l2, rel=0.1)
+    assert shown("sparse_or_dense", "all 40 matter").startswith("With 40 of 40")
+
+    alone, _, net = numbers("twin_features", "nearly the lasso")[:3]
+    assert abs(net - alone) <= 3
+    twins = lesson.explorer("twin_features")
+    weights = lesson.fit_studies(**twins.values(twins.presets["equal shares"]))
+    bmi, twin = weights[:, [lesson.names.index("bmi"), -1]].T
+    assert np.abs(bmi - twin).mean() < 0.1 * bmi.mean()
