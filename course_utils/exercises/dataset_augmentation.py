@@ -20,7 +20,7 @@ def add_mirror_images(
 def _mirror_with_slip(
     slip: str, images: Array, labels: np.ndarray, becomes: np.ndarray
 ) -> tuple[Array, Array]:
-    keep = (becomes[labels] >= 0) | (slip == "keeps all")
+    keep = becomes[labels] >= {"keeps all": -1, "drops class 0": 1}.get(slip, 0)
     mirrored = np.flip(images[keep], axis=1 if slip == "upside down" else 2)
     new_labels = (labels if slip == "old labels" else becomes[labels])[keep]
     if slip == "no originals":
@@ -84,6 +84,8 @@ EXERCISES = [
             "Left and right are along the last axis.",
             partial(_mirror_with_slip, "keeps all"): "This keeps copies labelled −1. "
             "A mirrored k is no letter, so leave it out.",
+            partial(_mirror_with_slip, "drops class 0"): "This drops the copies whose new label "
+            "is 0. That is a class like any other: only −1 means no letter.",
             partial(_mirror_with_slip, "no originals"): "These are the copies alone. "
             "Put the originals in front of them.",
         },
@@ -100,6 +102,8 @@ EXERCISES = [
             "diagonal of Σ. Noise that moves two inputs together needs the other entries too.",
             lambda X, y, C: endless_copies(X, y, C / len(X)): "This adds Σ to XᵀX. "
             "Every one of the m rows gets noise, so add it to XᵀX/m.",
+            lambda X, y, C: endless_copies(X, y, C * (1 - 1 / len(X))): "This divides by m − 1, "
+            "as `np.cov` does. The loss is a mean over m rows, so divide by m.",
             lambda X, y, C: endless_copies(X, y, C @ C): "This squares Σ. "
             "A covariance already plays the part of σₓ².",
             lambda X, y, C: np.linalg.solve(X.T @ X / len(X) + C, X.T @ y / len(X)): "This is the "

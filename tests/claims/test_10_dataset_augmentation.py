@@ -1,5 +1,7 @@
 """What lesson 10 says, tested with the lesson's own functions, mostly on splits it never draws."""
 
+import re
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
@@ -241,7 +243,7 @@ def test_the_linear_model_cannot_even_fit_the_shifted_copies(lesson, fresh):
 def test_augmenting_before_the_split_misleads_both_ways(lesson, fresh):
     assert lesson.says("reports an almost perfect model")
     assert lesson.says("about seven answers in ten right, where chance allows one")
-    assert lesson.says("it lands near the test error both times")
+    assert lesson.says("it lands near the test error with either set of labels")
     assert lesson.says("augmenting first is too gloomy")
     rng = np.random.default_rng(1)
     real = np.array([lesson.three_errors(split) for split in fresh])
@@ -264,3 +266,35 @@ def test_nearly_every_held_out_copy_has_a_relative_in_training(lesson, fresh):
         rows = np.arange(len(y))
         folds = StratifiedKFold(5, shuffle=True, random_state=0).split(X, y)
         assert np.mean([leaked_share(rows % 50, np.isin(rows, out)) for _, out in folds]) > 0.95
+
+
+def test_presets_show_what_their_names_say(lesson):
+    def pressed(name, preset):
+        explorer = lesson.explorer(name)
+        return explorer.frame(explorer.presets[preset]).sentence
+
+    def percents(name, preset):
+        return [float(share) for share in re.findall(r"([\d.]+)%", pressed(name, preset))]
+
+    for preset in ("shifted too far", "large scaling"):
+        *_, with_copies, without = percents("gallery", preset)
+        assert with_copies > without + 0.5
+    with_copies, without = percents("gallery", "small rotation")
+    assert with_copies == pytest.approx(without, abs=0.7)
+
+    none, quarter, worst = (
+        percents("six_or_nine", preset)[2] for preset in ("no turn", "quarter turn", "worst angle")
+    )
+    assert none < quarter < 3 and worst > 15
+    assert "±90°" in pressed("six_or_nine", "quarter turn")
+
+    assert percents("noisy_copies", "one copy")[0] > 8 * percents("noisy_copies", "256 copies")[0]
+    assert "α = 2.25" in pressed("noisy_copies", "heavy noise")
+    assert pressed("denoising", "clean input").startswith("Pixel error is 0.00 in the input")
+
+    fair = [
+        pressed("two_by_two", preset)
+        for preset in ("neither gets copies", "half-pixel shifts", "both get copies")
+    ]
+    assert all("the same data" in sentence for sentence in fair)
+    assert np.all(np.diff([float(re.search(r"leads by ([\d.]+)", s)[1]) for s in fair]) > 0)

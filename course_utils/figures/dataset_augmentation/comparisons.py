@@ -25,6 +25,11 @@ def two_by_two(plain: Array, augmented: Mapping[str, Array]) -> None:
         copies=dropdown(list(augmented), label="copies"),
         kernel=toggle(start=True, label="kernel gets them"),
         logistic=toggle(label="logistic gets them"),
+        presets={
+            "neither gets copies": {"kernel": False},
+            "both get copies": {"logistic": True},
+            "half-pixel shifts": {"copies": "½-pixel shifts", "logistic": True},
+        },
     )
     def two_by_two(fig: Figure, copies: str) -> DrawFrame:
         table = np.stack([plain, augmented[copies]], axis=1)

@@ -44,7 +44,15 @@ def noisy_copies(
     def line(fit: Fit) -> tuple[Array, Array]:
         return ends, fit[0] * ends + fit[1]
 
-    @explore(copies=counts, sigma_x=levels)
+    @explore(
+        copies=counts,
+        sigma_x=levels,
+        presets={
+            "one copy": {"copies": 1},
+            "256 copies": {"copies": 256},
+            "heavy noise": {"copies": 256, "sigma_x": 1.5},
+        },
+    )
     def noisy_copies(fig: Figure) -> DrawFrame:
         left, right = fig.subplots(1, 2, width_ratios=(1, 1.3))
         left.set(title="One input: noise flattens the fit", xlim=ends, ylim=(0, 1.45 * y.max()))
@@ -122,7 +130,7 @@ def denoising(rebuild: Callable[[Array], Array], clean: Array, trained_at: float
         shown.append(np.array([clean[:6], noisy[:6], *rebuilt[:, 0, :6]]))
         errors[stop] = np.sqrt(((rebuilt - clean) ** 2).mean(axis=(-2, -1)))
 
-    @explore(sigma_x=control)
+    @explore(sigma_x=control, presets={"clean input": {"sigma_x": 0}})
     def denoising(fig: Figure) -> DrawFrame:
         left, right = fig.subplots(1, 2, width_ratios=(1.3, 1))
         rows = ["clean", "input", "plain\nnetwork", "denoising\nnetwork"]

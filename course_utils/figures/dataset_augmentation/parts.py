@@ -21,13 +21,9 @@ def sheet_axes(ax: Axes, rows: Sequence[str], columns: int, title: str) -> None:
     """Axes for a sheet of images, with a name for each row."""
     ax.set(xlim=(0, columns * PITCH - 1), ylim=(len(rows) * PITCH - 1, 0), title=title)
     ax.set(aspect="equal", anchor="N", xticks=[])
-    ax.set_yticks(centres(len(rows)), rows)
+    ax.set_yticks(SIDE / 2 + PITCH * np.arange(len(rows)), rows)
     ax.tick_params(length=0)
     ax.spines[:].set_visible(False)
-
-
-def centres(count: int) -> Array:
-    return np.arange(SIDE / 2, count * PITCH, PITCH, dtype=np.float64)
 
 
 def sheet(ax: Axes, images: ArrayLike) -> None:
@@ -53,10 +49,3 @@ def spread(ax: Axes, x: ArrayLike, errors: Array, role: Role) -> None:
     """`errors` (stops, splits): a thin line for each split, and their mean."""
     ax.plot(x, errors, color=role.color, linewidth=0.8, alpha=0.35)
     ax.plot(x, errors.mean(axis=1), **role.line, linewidth=3.5)
-
-
-def verdict(errors: Array, plain: Array) -> str:
-    return (
-        f"Mean test error is {errors.mean():.1%}, against {plain.mean():.1%} with no copies, "
-        f"and is lower in {np.sum(errors < plain)} of {len(plain)} splits."
-    )

@@ -66,7 +66,15 @@ def gallery(
     errors = dict(zip(transforms, np.reshape(measured, shape), strict=True))
     shown = digits.X[[np.argmax(digits.y == digit) for digit in (0, 2, 3, 4, 7)]]
 
-    @explore(transform=dropdown(list(transforms), label="transform"), notch=control)
+    @explore(
+        transform=dropdown(list(transforms), label="transform"),
+        notch=control,
+        presets={
+            "shifted too far": {"notch": 16},
+            "small rotation": {"transform": "rotation", "notch": 3},
+            "large scaling": {"transform": "scaling", "notch": 16},
+        },
+    )
     def gallery(fig: Figure, transform: str) -> DrawFrame:
         copies, step, unit = transforms[transform]
         left, right = fig.subplots(1, 2, width_ratios=(1, 1.15))
@@ -85,7 +93,11 @@ def gallery(
             marks.cursor(right, amount)
             right.plot(amount, now.mean(), **parts.CHOSEN)
             size = f"{amount:g}{unit}".replace("1 pixels", "1 pixel")
-            return f"A {transform} of {size}. {parts.verdict(now, plain)}"
+            return (
+                f"A {transform} of {size}. Mean test error is {now.mean():.1%}, against "
+                f"{plain.mean():.1%} with no copies, and is lower in {np.sum(now < plain)} of "
+                f"{len(plain)} splits."
+            )
 
         return frame
 
@@ -96,9 +108,17 @@ def six_or_nine(rotations: Copies, confusions: Callable[[float], Array], digits:
     counts = np.array([confusions(degrees) for degrees in progress(control.values, "Turning")])
     errors = (counts[..., 0, 1] + counts[..., 1, 0]) / counts.sum(axis=(-2, -1))
     shares = counts.sum(axis=1) / counts.sum(axis=(1, 3))[..., None]
+    worst = control.values[errors.mean(axis=1).argmax()]
     sixes, nines = (digits.X[digits.y == digit][:3] for digit in (6, 9))
 
-    @explore(degrees=control)
+    @explore(
+        degrees=control,
+        presets={
+            "no turn": {"degrees": 0},
+            "quarter turn": {"degrees": 90},
+            "worst angle": {"degrees": worst},
+        },
+    )
     def six_or_nine(fig: Figure) -> DrawFrame:
         left, middle, right = fig.subplots(1, 3, width_ratios=(1, 0.62, 1.25))
         rows = ["a 6", "turned,\ncalled 6", "a 9", "turned,\ncalled 9"]
