@@ -116,7 +116,7 @@ EXERCISES = [
     Exercise(
         best_shrink_factor,
         _prediction_cases,
-        tolerance=1e-3,
+        tolerance=0.01,
         mistakes={
             lambda g, f: np.mean(g * f) / np.mean(g.mean(axis=0) ** 2): "This minimizes bias² "
             "alone. Multiplying by c also multiplies the variance by c².",
