@@ -40,6 +40,8 @@ def _out_of_bag_with_slip(slip: str, predictions: Array, rows: Rows, y: Array) -
     voters = {"all": np.full_like(seen, True), "seen": seen}.get(slip, ~seen)
     counts = voters.sum(axis=0)
     judged = counts > 0
+    if slip == "pooled":
+        return np.mean(((predictions - y) ** 2)[voters])
     if slip == "alone":
         return np.mean(((predictions - y) ** 2 * voters).sum(axis=0)[judged] / counts[judged])
     votes = (predictions * voters).sum(axis=0) / (len(rows) if slip == "n" else counts.clip(1))
@@ -118,6 +120,8 @@ EXERCISES = [
             "row. Ask the others.",
             partial(_out_of_bag_with_slip, "alone"): "This scores the members one by one, which "
             "estimates v. Average their predictions first, then square the miss.",
+            partial(_out_of_bag_with_slip, "pooled"): "This pools the squared misses of single "
+            "members. For each row, average their predictions first, then square the miss.",
             partial(_out_of_bag_with_slip, "n"): "This divides each row's votes by all n members. "
             "Divide by the number who voted.",
             partial(_out_of_bag_with_slip, "zero"): "This predicts 0 for a row that every member "

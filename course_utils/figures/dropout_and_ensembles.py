@@ -70,6 +70,11 @@ def growing_committee(
         n=slider(1, len(sizes), step=1, start=min(10, len(sizes)), label="members n"),
         source=dropdown(SOURCES, label="trained on"),
         learner=dropdown(list(dict.fromkeys(name for name, _ in errors)), label="learner"),
+        presets={
+            "identical members": {"n": len(sizes), "source": "the same rows"},
+            "a data set each": {"n": len(sizes), "source": "a data set each"},
+            "bagged lines": {"n": len(sizes), "learner": "straight line"},
+        },
     )
     def growing_committee(fig: Figure, source: str, learner: str) -> DrawFrame:
         left, right = fig.subplots(1, 2, width_ratios=(1.1, 1))
@@ -114,6 +119,11 @@ def thinned_networks(mask: Callable[[tuple[int, ...], float, np.random.Generator
         example=slider(1, 20, step=1, start=1, label="example"),
         dropped=dropdown(["units", "weights"], label="drop"),
         scaled=toggle(start=True, label="scale the survivors"),
+        presets={
+            "heavy dropout": {"p": 0.75},
+            "scaling forgotten": {"p": 0.75, "scaled": False},
+            "drop weights": {"dropped": "weights"},
+        },
     )
     def thinned_networks(fig: Figure) -> DrawFrame:
         left, right = fig.subplots(1, 2, width_ratios=(1.1, 1))
@@ -167,7 +177,7 @@ def errors_over_p(rates: Array, noisy: Array, clean: Array) -> None:
     panels = {"Wrong labels: dropout rescues": noisy, "Clean labels: little to gain": clean}
     top = 1.1 * np.nanmax([noisy, clean])
 
-    @explore(p=control)
+    @explore(p=control, presets={"learned by heart": {"p": 0}, "too little left": {"p": rates[-1]}})
     def errors_over_p(fig: Figure) -> DrawFrame:
         axes = fig.subplots(1, 2, sharey=True)
         for ax, (title, errors) in zip(axes, panels.items(), strict=True):

@@ -1,5 +1,6 @@
 """What lesson 15 says, tested with the lesson's own functions and data."""
 
+import re
 from itertools import product
 from unittest.mock import patch
 
@@ -53,7 +54,7 @@ def every_mask(d, p):
 
 
 def test_the_average_beats_one_fit_though_its_members_do_not(lesson):
-    assert lesson.says("A typical fit on the right is no better than the one on the left")
+    assert lesson.says("A typical bootstrap fit is no better than the single fit")
     assert lesson.says("holds for over 95% of data sets")
     single, members = (
         np.array([lesson.committee(lesson.nearest, source, seed, n) for seed in range(1000, 1400)])
@@ -304,6 +305,33 @@ def test_a_committee_is_never_worse_than_its_average_member(lesson):
 def test_scikit_learns_networks_have_no_dropout(lesson):
     assert lesson.says("scikit-learn's networks have no dropout")
     assert not [name for name in MLPClassifier().get_params() if "drop" in name]
+
+
+def test_each_preset_shows_what_its_name_says(lesson):
+    def decimals(explorer, preset):
+        e = lesson.explorer(explorer)
+        return map(float, re.findall(r"\d\.\d+", e.frame(e.presets[preset]).sentence))
+
+    v, c, *_ = decimals("growing_committee", "identical members")
+    assert c == v
+    v, c, *_ = decimals("growing_committee", "a data set each")
+    assert c < 0.02 * v
+    *_, bagged, plain = decimals("growing_committee", "bagged lines")
+    assert bagged == pytest.approx(plain, rel=0.03)
+
+    mean, spread = decimals("thinned_networks", "heavy dropout")
+    assert mean == pytest.approx(1, abs=0.025) and spread > 0.5
+    mean, _ = decimals("thinned_networks", "scaling forgotten")
+    assert mean == pytest.approx(0.25, abs=0.01)
+    e = lesson.explorer("thinned_networks")
+    assert "of 30 weights" in e.frame(e.presets["drop weights"]).sentence
+
+    e, errors = lesson.explorer("errors_over_p"), lesson.noisy.mean(axis=0)
+    by_heart, too_little = (
+        errors[list(lesson.rates).index(e.values(e.presets[name])["p"])]
+        for name in ("learned by heart", "too little left")
+    )
+    assert by_heart[0] == 0 and too_little[0] > 0.2 and too_little[1] > errors[:, 1].min() + 0.05
 
 
 def test_a_diverged_run_is_named(lesson):
