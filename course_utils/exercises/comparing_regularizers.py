@@ -98,6 +98,10 @@ EXERCISES = [
             "The survivors are scaled by 1/(1 − p), and so is the noise on them.",
             lambda alpha, sigma_x, p: (alpha + sigma_x**2 + p) / (1 - p): "This masks the decay "
             "too. Decay acts on the weights, so its α is simply added.",
+            lambda alpha, sigma_x, p: (1 + alpha) * (1 + sigma_x**2) / (1 - p) - 1: "This "
+            "multiplies the decay in too. Decay acts on the weights, so its α is simply added.",
+            lambda alpha, sigma_x, p: alpha + (1 + sigma_x**2) / (1 - p): "This charges for the "
+            "corrupted input's whole mean square. The clean input already had 1 of it.",
         },
         hints=[
             "A corrupted input is μ(x + ξ). Its mean is x, so its variance is what joins α.",

@@ -252,6 +252,21 @@ def test_no_alpha_buys_l1(lesson):
     assert lesson.says("L1 is far from every L2 fit") and lesson.nearest > 0.4
 
 
+def test_each_preset_shows_what_its_name_says(lesson):
+    e = lesson.explorer("exchange_rate")
+    few, many, smaller = (
+        np.array(re.findall(r"([\d.]+)%", e.frame(e.presets[name]).sentence), dtype=float)
+        for name in ("few copies", "many copies", "smaller steps")
+    )
+    assert np.all(few[2:] > 2 * many[2:])  # noise and dropout
+    assert e.values(e.presets["smaller steps"])["epsilon"] == 0.01 and round(smaller[1]) == 19
+
+    e = lesson.explorer("who_wins_where")
+    assert "L1" in e.frame(e.presets["the bet pays"]).sentence.split("Clearly")[1]
+    assert "L1" in e.frame(e.presets["the bet fails"]).sentence.split("Clearly worse")[1]
+    assert e.values(e.presets["rows to spare"])["m"] == 240
+
+
 @cache
 def spellings():
     """The guide's scikit-learn column, by method, as the notebook prints it."""

@@ -18,7 +18,6 @@ from course_utils.models.problem import Array
 # From two methods' errors, seeds first, to the mean gap and its margin, both in percent.
 Gap = Callable[..., tuple[Array, Array]]
 
-GAP_AXIS = "test error against L2 (← better)"
 SQUARE = 0.47 * np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
 
 
@@ -80,6 +79,11 @@ def who_wins_where(
         inputs=list_slider(useful, start=useful[1], label="useful inputs"),
         m=list_slider(sizes, start=sizes[0], label="rows m"),
         sigma=dropdown(sigmas, start=sigmas[1], label="noise σ"),
+        presets={
+            "the bet pays": {"inputs": useful[0], "sigma": sigmas[0]},
+            "the bet fails": {"inputs": useful[-1], "sigma": sigmas[0]},
+            "rows to spare": {"m": sizes[-1]},
+        },
     )
     def who_wins_where(fig: Figure) -> DrawFrame:
         left, right = fig.subplots(1, 2, width_ratios=(1, 1.1))
@@ -127,7 +131,7 @@ def _method_rows(ax: Axes, methods: Sequence[str]) -> None:
 
 def _gap_axis(ax: Axes, ticks: Sequence[int]) -> None:
     ax.set_xticks(ticks, [f"{'+' * (tick > 0)}{number(tick)}%" for tick in ticks])
-    ax.set_xlabel(GAP_AXIS)
+    ax.set_xlabel("test error against L2 (← better)")
     ax.minorticks_off()
     ax.grid(axis="y", color=WASH, linewidth=1)
     ax.set_axisbelow(True)

@@ -132,6 +132,11 @@ def exchange_rate(
         alpha=control,
         epsilon=dropdown(rates, label="ε"),
         copies=dropdown(counts, start=64, label="copies"),
+        presets={
+            "few copies": {"copies": counts[0]},
+            "many copies": {"copies": counts[-1]},
+            "smaller steps": {"epsilon": rates[-1]},
+        },
     )
     def exchange_rate(fig: Figure) -> DrawFrame:
         top, bottom = fig.subplots(2, 4, sharex="row", sharey="row", height_ratios=(1.9, 1))
