@@ -120,6 +120,9 @@ EXERCISES = [
             lambda day, m_test: day > np.sort(day)[-m_test]: (
                 "This leaves out the first test day itself, so the test set is too small."
             ),
+            lambda day, m_test: day >= np.unique(day)[-m_test]: (
+                "This takes the last `m_test` days. Count rows: one day may hold several."
+            ),
         },
         [
             "Sort the days. Which day does the row `m_test` from the end fall on?",

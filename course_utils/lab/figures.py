@@ -18,6 +18,7 @@ from course_utils.lab.labels import OVER_THE_EDGE, ROLES, drawable, error_axis
 from course_utils.lab.methods import BASELINE, L1_SHARES
 from course_utils.lab.task import TEST_SHARE, K, Task
 from course_utils.lab.verdict import NEGLIGIBLE, Exam
+from course_utils.models.problem import Array
 
 
 def rows_and_baseline(task: Task, training: Rows, test: Rows) -> None:
@@ -76,7 +77,7 @@ def contest(comparison: Comparison) -> None:
     error_name, baseline = comparison.task.error_name, errors[BASELINE].mean()
     sentence = (
         f"The folds choose {chosen.label}, with {error_name} {number(errors[winner].mean(), 2)}. "
-        f"The baseline has {number(baseline, 2)}. Small dots are folds, and large marks their mean."
+        f"The baseline has {number(baseline, 2)}. Small marks are folds, and large ones their mean."
     )
 
     @picture
@@ -89,7 +90,7 @@ def contest(comparison: Comparison) -> None:
         right.set_title("Close up, fold by fold")
         for row, name in enumerate(errors):
             for ax, values, limits in ((left, errors[name], scale), (right, gaps[name], reach)):
-                ax.plot(values, np.full(K, row), "o", color=ROLES[name].color, alpha=0.45, ms=6)
+                _folds(ax, row, name, values, limits)
                 _mean(ax, row, name, values.mean(), limits)
         return sentence
 
@@ -140,6 +141,18 @@ def _gap_axis(ax: Axes, gaps: ArrayLike, baseline: float) -> tuple[float, float]
     ax.axvline(0, color=INK, linewidth=1)
     _plain_numbers(ax)
     return ax.get_xlim()
+
+
+def _folds(ax: Axes, row: int, name: str, values: Array, limits: tuple[float, float]) -> None:
+    """A dot for each fold. Those past an end of the axis share a small arrowhead and a count."""
+    color, (low, high) = ROLES[name].color, limits
+    inside = values[(low <= values) & (values <= high)]
+    ax.plot(inside, np.full(len(inside), row), "o", color=color, alpha=0.45, ms=6)
+    for side, end, count in ((-1, low, np.sum(values < low)), (1, high, np.sum(values > high))):
+        if count:
+            style = {**OVER_THE_EDGE, "markersize": 7}
+            ax.plot(end, row, ">" if side > 0 else "<", color=color, alpha=0.6, **style)
+            marks.label(ax, (end, row), f"{count} of {K}", GREY, (-side, -8), fontsize=9)
 
 
 def _mean(ax: Axes, row: int, name: str, value: float, limits: tuple[float, float]) -> None:

@@ -117,6 +117,9 @@ def test_no_penalty_owes_its_score_to_a_few_confident_mistakes(lesson, contests)
         wrong = errors > np.log(2)
         assert wrong.mean() < 0.1
         assert errors[wrong].sum() > 0.9 * errors.sum()
+    assert lesson.says("its interval is wide enough to cross zero")
+    _, low, high = lesson.lab.exam.gap("no penalty", contests[0].chosen.method.name)
+    assert low < 0 < high
 
 
 def test_shuffled_visits_fool_the_folds_and_whole_patients_do_not(lesson):
