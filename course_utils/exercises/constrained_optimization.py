@@ -60,6 +60,10 @@ def _game_with_slip(
         moved = w - epsilon * (H @ (w - w_star) + alpha * w)
         seen = moved if slip == "in turn" else w
         overspend = np.sum(seen**2) / 2 - (k if slip == "c is k" else k**2 / 2)
+        if slip == "length":
+            overspend = np.linalg.norm(w) - k
+        elif slip == "no half":
+            overspend *= 2
         alpha += epsilon * (-overspend if slip == "descends" else overspend)
         w, alpha = moved, alpha if slip == "negative" else max(0.0, alpha)
     return w, alpha
@@ -125,6 +129,10 @@ EXERCISES = [
             "the price rises while Ω is above c.",
             partial(_game_with_slip, "c is k"): "This compares Ω with k. Since Ω = ½‖w‖², "
             "the fence is at c = k²/2.",
+            partial(_game_with_slip, "length"): "This moves α by ‖w‖ − k. The Lagrangian's slope "
+            "in α is Ω − c, which is ½‖w‖² − k²/2.",
+            partial(_game_with_slip, "no half"): "This moves α by ‖w‖² − k², twice as fast as it "
+            "should. Both Ω and c carry a ½.",
             partial(_game_with_slip, "in turn"): "This moves α using the new w. That works too, "
             "but here both slopes are taken before either player moves.",
         },

@@ -1,5 +1,6 @@
 """What lesson 06 says, tested with the lesson's own functions and data."""
 
+import re
 from functools import cache, partial
 from itertools import islice, product
 
@@ -75,6 +76,9 @@ def test_the_network_is_as_described(lesson):
     start, batches, X_test, _, _ = lesson.five_runs(lesson.deep, gain=2)
     X, targets = all_training_images(batches)
     assert X.shape == (5, 300, 64) and X_test.shape == (5, 1497, 64)
+    assert lesson.says("a twentieth of the usual variance (a gain of 0.1, not 2)")
+    small = lesson.five_runs(lesson.deep, gain=0.1)[0]
+    assert small[0].var() == pytest.approx(start[0].var() / 20)
     assert lesson.says("Their variance is a **gain** divided by the unit's number of inputs")
     assert start[0][:, :-1].var() == pytest.approx(2 / 64, rel=0.05)
 
@@ -158,7 +162,7 @@ def test_the_price_falls_with_the_radius_and_depends_on_the_data(lesson):
     assert lesson.says("$k = 1.6$ means a price above 1 on one, and nothing at all on the other")
     assert lesson.settle(lesson.H, lesson.w_star, 1.6, "L2")[1] > 1
     assert "α* = 0." in lesson.sentence("ball_and_price", k=1.6, data="halved targets")
-    assert lesson.says("until the answer sits in a corner")
+    assert lesson.says("until the answer sits **in a corner**")
     assert "(0, 1)" in lesson.sentence("ball_and_price", k=1, norm="L1")
 
 
@@ -341,3 +345,27 @@ def test_the_three_questions(lesson):
     after, _ = lesson.settle(H, w_star, np.sqrt(before @ before + 2 * 0.01), "L2")
     losses = [(w - w_star) @ H @ (w - w_star) / 2 for w in (before, after)]
     assert losses[0] - losses[1] == pytest.approx(0.03, abs=0.001)
+
+
+def test_each_preset_shows_what_its_name_says(lesson):
+    def said(name, preset):
+        explorer = lesson.explorer(name)
+        return explorer.frame(explorer.presets[preset]).sentence
+
+    def errors(name, preset):
+        return np.array(re.findall(r"([\d.]+)%", said(name, preset)), dtype=float)
+
+    for preset in ("slack fence", "same k, no price"):
+        assert said("ball_and_price", preset).endswith("α* = 0.")
+    assert "(0, 1)" in said("ball_and_price", "in a corner")
+    assert said("projected_and_penalized", "both arrive").count("has reached w̃") == 2
+    assert "the projected run is" in said("projected_and_penalized", "bouncing for ever")
+    trap = lesson.explorer("trap_at_zero")
+    assert trap.values(trap.presets["a hilltop"]) == {"alpha": 1, "start": 0.49}
+    assert "penalized weight ends at 1," in said("trap_at_zero", "rolls right past")
+    assert "penalized weight ends at 0," in said("trap_at_zero", "weak price, same trap")
+    assert errors("dead_units", "faint at first").min() > 80
+    assert errors("dead_units", "usual start").max() < 10
+    assert errors("runaway", "all begin to learn").max() < 70
+    assert errors("runaway", "gentle rate").max() < 10
+    assert said("runaway", "wild rate").count("diverged") == 2

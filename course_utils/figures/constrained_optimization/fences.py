@@ -33,6 +33,11 @@ def ball_and_price(settle: Settle, H: Array, optima: Mapping[str, Array]) -> Non
         k=control,
         norm=dropdown(list(PENALTIES), label="norm"),
         data=dropdown(list(optima), label="data"),
+        presets={
+            "slack fence": {"k": 4},
+            "same k, no price": {"data": list(optima)[-1]},
+            "in a corner": {"k": 1, "norm": "L1"},
+        },
     )
     def ball_and_price(fig: Figure, norm: str, data: str) -> DrawFrame:
         left, right = fig.subplots(1, 2, width_ratios=(1.3, 1))
@@ -88,6 +93,7 @@ def projected_and_penalized(
         epsilon=control,
         k=dropdown([1, 2, 4], start=2, label="k"),
         norm=dropdown(list(PENALTIES), label="norm"),
+        presets={"both arrive": {"epsilon": 0.2}, "bouncing for ever": {"epsilon": 0.6, "k": 4}},
     )
     def projected_and_penalized(fig: Figure, k: float, norm: str) -> DrawFrame:
         left, right = fig.subplots(1, 2, width_ratios=(1.3, 1))
@@ -136,6 +142,11 @@ def trap_at_zero(objective: Callable[[Array, float], Array], k: float) -> None:
     @explore(
         alpha=slider(0, 3, step=0.1, start=1.6, label="α"),
         start=slider(0.05, 0.49, step=0.01, start=0.35, label="start"),
+        presets={
+            "a hilltop": {"alpha": 1, "start": 0.49},
+            "rolls right past": {"alpha": 0.3},
+            "weak price, same trap": {"alpha": 0.3, "start": 0.25},
+        },
     )
     def trap_at_zero(fig: Figure) -> DrawFrame:
         left, right = fig.subplots(1, 2, sharey=True)

@@ -86,9 +86,14 @@ def inside_two_networks(
 
 
 def dead_units(contests: Mapping[str, Contest]) -> None:
-    """`contests` holds one contest for each size of the starting weights."""
+    """`contests` holds one contest for each size of the starting weights, the usual one last."""
 
-    @explore(step=_steps(contests), run=_runs(contests), start=dropdown(contests, label="start"))
+    @explore(
+        step=_steps(contests),
+        run=_runs(contests),
+        start=dropdown(contests, label="start"),
+        presets={"faint at first": {"step": 1}, "usual start": {"start": list(contests)[-1]}},
+    )
     def dead_units(fig: Figure, start: Contest) -> DrawFrame:
         titles = ("Decay can pull every unit to zero…", "…but only from a small start")
         return _contest(fig, start, titles, [1e-3, 0.01, 0.1, 1, 10])
@@ -98,9 +103,20 @@ def runaway(contests: Mapping[float, Contest], start: float) -> None:
     """`contests` holds one contest for each first learning rate. It opens at `start`."""
     rates = dropdown({str(e): each for e, each in contests.items()}, start=start, label="ε")
 
-    @explore(step=_steps(contests), run=_runs(contests), epsilon=rates)
+    @explore(
+        step=_steps(contests),
+        run=_runs(contests),
+        epsilon=rates,
+        presets={
+            "all begin to learn": {"step": 5},
+            "gentle rate": {"epsilon": min(contests)},
+            "wild rate": {"epsilon": max(contests)},
+        },
+    )
     def runaway(fig: Figure, epsilon: Contest) -> DrawFrame:
         titles = ("At a high rate, free weights explode…", "…and only the fenced learn")
+        if all(np.all(reports[max(reports)][0] < 0.5) for reports in epsilon.values()):
+            titles = ("At a gentle rate, nothing explodes…", "…and all three learn")
         return _contest(fig, epsilon, titles, [0.1, 1, 10, 100, 1000, 1e4, 1e5])
 
 
