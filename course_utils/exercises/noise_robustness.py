@@ -52,8 +52,8 @@ def smoothing_setting(logits: Array, labels: Labels) -> float:
     return s * n / (n - 1)  # mixing hands 1/n of what it takes back to the label
 
 
-def _confidence(logits: Array, labels: Labels) -> float:
-    return float(softmax(logits, axis=1)[np.arange(len(labels)), labels].mean())
+def _confidence(logits: Array, labels: Labels, axis: int | None = 1) -> float:
+    return float(softmax(logits, axis=axis)[np.arange(len(labels)), labels].mean())
 
 
 def _setting_cases() -> list[Case]:
@@ -125,6 +125,8 @@ EXERCISES = [
             "the wrong way. s = s′(n − 1)/n, so s′ is the larger of the two.",
             lambda z, labels: (1 - _confidence(z, labels)) / (z.shape[1] - 1): "This is the "
             "target of one other class, which is s′/n.",
+            lambda z, labels: (1 - _confidence(z, labels, None)) / (1 - 1 / z.shape[1]): "This "
+            "takes one softmax over the whole table. Give it `axis=1`, so each row adds up to 1.",
             _confidence: "This is the probability of the label, 1 − s. Find s, then convert it.",
         },
         hints=[
@@ -140,6 +142,8 @@ EXERCISES = [
             "how a true class gets labelled. You know the label and want the truth: use a column.",
             lambda labels, counts: (counts.T / counts.sum(axis=1))[labels]: "These are the right "
             "counts, divided by the true classes' totals. Each target must add up to 1.",
+            lambda labels, counts: (counts / counts.sum(axis=0))[labels]: "The division is right, "
+            "but this then picks rows. The target for the label j is column j.",
             lambda labels, counts: counts.T[labels]: "These are counts. Divide each by its total "
             "to make probabilities.",
             _evenly_smoothed: "This is ordinary smoothing at the overall error rate. The audit "

@@ -20,7 +20,6 @@ from course_utils.explorer.style import (
     TRAINING,
     TRUTH,
     UNREGULARIZED,
-    VALIDATION,
     Role,
 )
 from course_utils.explorer.text import number
@@ -34,7 +33,6 @@ Curve = Callable[[Array], Array]
 
 DRAWN, MEASURED = 15, 200  # shaken copies
 GRID = np.linspace(-1, 1, 101)[:, None]
-ETA_AXIS = "variance of the weight noise η"
 STEPS_AXIS = "training steps τ"
 
 
@@ -72,7 +70,7 @@ def two_valleys(
     floors = np.array([noisy_loss(minima, eta) for eta in etas])
     valleys = (("sharp", STEEP), ("flat", FLAT))
 
-    @explore(eta=control)
+    @explore(eta=control, presets={"no noise": {"eta": 0}, "the swap": {"eta": 0.018}})
     def two_valleys(fig: Figure) -> DrawFrame:
         left, right = fig.subplots(1, 2, width_ratios=(1.25, 1), sharey=True)
         left.set(xlim=w[[0, -1]], ylim=(0, 1.08), xlabel="weight w", ylabel="loss")
@@ -81,7 +79,8 @@ def two_valleys(
         marks.key(
             left, {"no noise": UNREGULARIZED.color, "with noise": METHOD.color}, "lower right"
         )
-        right.set(xlim=(-0.003, 0.083), xlabel=ETA_AXIS, title="…until the flat one is better")
+        right.set(xlim=(-0.003, 0.083), title="…until the flat one is better")
+        right.set_xlabel("variance of the weight noise η")
         for (name, role), floor, lam in zip(valleys, floors.T, curvatures, strict=True):
             right.plot(etas, floor, **role.line)
             right.plot(etas, floor[0] + etas * lam / 2, ":", color=role.color, linewidth=1.4)
@@ -120,6 +119,7 @@ def shaken_networks(
         test=log_slider(1e-4, 0.1, stops=31, start=0.01, label="η in the shake"),
         trained=dropdown(etas[1:], start=etas[-2], label="η in training"),
         sample=slider(1, len(x), step=1, start=1, label="sample"),
+        presets={"a hard shake": {"test": 0.1}, "too much noise": {"trained": etas[-1]}},
     )
     def shaken_networks(fig: Figure) -> DrawFrame:
         left, middle, right = fig.subplots(1, 3, width_ratios=(1, 1, 0.95))
@@ -132,11 +132,11 @@ def shaken_networks(
         right.set(xlim=(-0.4, len(etas) - 0.6), xlabel="η in training")
         right.set_ylabel("mean squared error from the truth")
         right.set_xticks(range(len(etas)), [number(eta) for eta in etas])
-        right.plot(table, color=VALIDATION.color, linewidth=0.9, alpha=0.5)
+        right.plot(table, color=FAINT, linewidth=0.9)
 
         def frame(test: float, trained: float, sample: int) -> str:
             row, moves = sample - 1, []
-            right.plot(table[:, row], **VALIDATION.line)
+            right.plot(table[:, row], **TRUTH.line)
             for ax, eta, role in ((left, 0, UNREGULARIZED), (middle, trained, METHOD)):
                 layers = [layer[row] for layer in fits[eta]]
                 copies, move = _shaken(predict, shake, layers, x[row], test)
@@ -168,7 +168,15 @@ def finish_line(
     logits = run[steps - 1]
     gaps, classes = logit_gap(logits, label), np.arange(targets.shape[-1])
 
-    @explore(s=control, tau=time)
+    @explore(
+        s=control,
+        tau=time,
+        presets={
+            "hard targets": {"s": 0},
+            "barely smoothed": {"s": 0.02},
+            "nothing to learn": {"s": 0.9},
+        },
+    )
     def finish_line(fig: Figure) -> DrawFrame:
         left, right = fig.subplots(1, 2, width_ratios=(1, 1.15))
         left.set(xlim=(-0.6, classes[-1] + 0.6), xticks=classes, ylim=(0, 1.04))
@@ -176,7 +184,7 @@ def finish_line(
         marks.key(left, {"target": GREY, "prediction": METHOD.color}, "upper right")
         marks.log_axis(right, ticks=[1, 10, 100, 1000])
         right.set(xlim=(0.75, 1.4 * steps[-1]), ylim=(-0.4, 1.08 * gaps.max()))
-        right.set(xlabel=STEPS_AXIS, ylabel="logit gap g", title="…gives the gap a place to stop")
+        right.set(xlabel=STEPS_AXIS, ylabel="logit gap", title="…gives the gap a place to stop")
         right.plot(steps, gaps[:, 0], **UNREGULARIZED.line)
         names = {"hard targets": UNREGULARIZED.color, "smoothed": METHOD.color}
         marks.key(right, {**names, "dotted: best gap": GREY})

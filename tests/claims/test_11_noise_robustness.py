@@ -1,5 +1,6 @@
 """What lesson 11 says, tested with the lesson's own functions and data."""
 
+import re
 from itertools import repeat
 from unittest.mock import patch
 
@@ -95,7 +96,7 @@ def test_the_formula_is_off_by_the_square_of_eta(lesson):
 
 @pytest.mark.parametrize("sample", SEEDS)
 def test_the_two_terms_add_up_to_the_trace_even_with_large_residuals(lesson, sample):
-    assert lesson.says("Add these up over $j$ to get the trace")
+    assert lesson.says("Add up the second derivatives to get the trace")
     layers, x, y = plain_network(lesson, sample)
     predict, w = flattened(lesson, layers)
     far = y + 10 * np.sign(x)
@@ -263,6 +264,8 @@ def test_longer_training_erodes_smoothing_but_not_decay(lesson, noisy):
         wrong = digits.y != few_digits(30, np.random.default_rng(seed)).y
         caught.append(wrong[refused].mean())
 
+    assert lesson.says("the share of labels that it rejects sinks as it trains")
+    assert np.all(rejected[:, -1, BEST_S] < rejected[:, 9, BEST_S])
     assert lesson.says("rises by a couple of points, while decay's stays where it is")
     smoothing, decay = np.transpose(longer - error[:, [BEST_S, BEST_ALPHA]])
     assert 0.015 < smoothing.mean() < 0.035 and np.sum(smoothing > 0) >= 9
@@ -299,3 +302,24 @@ def test_the_three_questions(lesson):
         for w in ([1, 1], [10, 0.1])
     )
     assert even == pytest.approx(2 * np.mean(x**2)) and round(uneven / even) == 50
+
+
+def test_presets_show_what_their_names_say(lesson):
+    def pressed(name, preset):
+        explorer = lesson.explorer(name)
+        return explorer.frame(explorer.presets[preset]).sentence
+
+    assert re.search("0.100 at the sharp.*sharp one wins", pressed("two_valleys", "no noise"))
+    swap = pressed("two_valleys", "the swap")
+    sharp, flat = map(float, re.findall(r"0\.\d+", swap))
+    assert 0 < sharp - flat < 0.02
+
+    plain, trained = re.findall(r"fit by (\d\.?\d*)", pressed("shaken_networks", "a hard shake"))
+    assert float(plain) > max(1, float(trained))
+    networks = lesson.explorer("shaken_networks")
+    eta = networks.values(networks.presets["too much noise"])["trained"]
+    assert lesson.errors[eta].mean() > 1.5 * lesson.errors[0.04].mean()
+
+    assert pressed("finish_line", "hard targets").endswith("No gap is large enough.")
+    assert "98.00% against a target of 98%" in pressed("finish_line", "barely smoothed")
+    assert pressed("finish_line", "nothing to learn").endswith("The best gap is 0.00.")
