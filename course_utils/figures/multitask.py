@@ -88,6 +88,11 @@ def pooling(
     @explore(
         c=slider(0, 1, step=0.025, start=0.6, label="pull c"),
         rho=slider(0, 1, step=0.025, start=0.8, label="relatedness ρ"),
+        presets={
+            "tying breaks even": {"c": 1, "rho": 0.7},
+            "tying hurts": {"c": 1, "rho": 0.3},
+            "a gentle pull": {"c": 0.3, "rho": 0.3},
+        },
     )
     def pooling(fig: Figure) -> DrawFrame:
         left, right = fig.subplots(1, 2)
@@ -142,6 +147,11 @@ def sharing(
         rho=control,
         T=list_slider(sizes, start=sizes[-1], label="tasks T"),
         m=list_slider(sorted({m for m, _ in results}), label="rows per task m"),
+        presets={
+            "same plane": {"rho": 1},
+            "strangers": {"rho": 0},
+            "100 rows: it hurts": {"rho": 0.9, "m": 100},
+        },
     )
     def sharing(fig: Figure) -> DrawFrame:
         left, right = fig.subplots(1, 2, width_ratios=(1.35, 1))

@@ -1,5 +1,6 @@
 """What lesson 13 says, tested with the lesson's own functions and data."""
 
+import re
 from functools import cache
 from itertools import repeat
 
@@ -54,7 +55,7 @@ def test_the_tasks_are_as_described(lesson, seed):
 @pytest.mark.parametrize("seed", SEEDS)
 def test_every_clinic_overfits_alone(lesson, seed):
     assert lesson.says("Every clinic overfits: it has 45 parameters and 25 rows")
-    assert lesson.says("None reaches the rim. A quarter or so of each unit")
+    assert lesson.says("No spoke reaches the rim. A quarter or so of each unit")
     assert lesson.says("The first layer has 42 of the 45")
     X, y, U, v = lesson.draw_tasks(1, 25, seed)
     layers = lesson.fit(lesson.separate, X, y)
@@ -189,6 +190,7 @@ def test_two_strangers_usually_take_one_unit_each(lesson):
 
 def test_the_live_sentence_counts_the_tasks_that_gain(lesson):
     assert lesson.says("a better average can hide tasks that got worse")
+    assert lesson.says(r"At $\rho = 0.9$ sharing helps with 25 rows")
     alone, together = (
         np.array([lesson.compare(0.9, 25, T, seed)[0] for seed in range(3)]) for T in (1, 12)
     )
@@ -305,3 +307,18 @@ def test_the_estimated_pull_is_near_the_best_one(lesson, rho):
     best = pulls[sum(lesson.terms(pulls, rho)).argmin()]
     estimated = [estimate_pull(lesson.guesses(rho, seed=seed)[1], 0.3) for seed in range(200)]
     assert np.mean(estimated) == pytest.approx(best, rel=0.03)
+
+
+def test_each_preset_shows_what_its_name_says(lesson):
+    def error_ratio(name, preset):
+        """Shared over separate: the last two decimals of the sentence."""
+        explorer = lesson.explorer(name)
+        sentence = explorer.frame(explorer.presets[preset]).sentence
+        shared, separate = map(float, re.findall(r"\d\.\d+", sentence)[-2:])
+        return shared / separate
+
+    assert error_ratio("pooling", "tying breaks even") == 1
+    assert error_ratio("pooling", "a gentle pull") < 1 < error_ratio("pooling", "tying hurts")
+    assert error_ratio("sharing", "same plane") < 1 / 3
+    assert error_ratio("sharing", "strangers") > 2
+    assert error_ratio("sharing", "100 rows: it hurts") > 1
