@@ -129,16 +129,20 @@ def notebook_page(
     place = f"lab/tree/{quote(name)}?reset&" if name else "?"
     try:
         page.goto(f"{server.url}{place}token={server.token}")
-        page.wait_for_function(
-            """() => {
-                const session = window.jupyterapp?.shell.currentWidget?.sessionContext?.session;
-                return session?.kernel?.status === "idle";
-            }"""
-        )
+        wait_for_kernel(page)
         yield page
         page.evaluate("() => jupyterapp.shell.currentWidget.sessionContext.shutdown()")
     finally:
         page.close()
+
+
+def wait_for_kernel(page: Page) -> None:
+    page.wait_for_function(
+        """() => {
+            const session = window.jupyterapp?.shell.currentWidget?.sessionContext?.session;
+            return session?.kernel?.status === "idle";
+        }"""
+    )
 
 
 def command(page: Page, name: str) -> None:
@@ -184,6 +188,21 @@ def scroll_to(page: Page, text: str) -> None:
             await notebook.scrollToItem(notebook.widgets.findIndex(holds), "start");
         }""",
         text,
+    )
+
+
+def retype(page: Page, text: str, source: str) -> None:
+    """Select the first code cell that holds `text`, and give it this source."""
+    page.evaluate(
+        """async ([text, source]) => {
+            const notebook = jupyterapp.shell.currentWidget.content;
+            notebook.deselectAll();
+            notebook.activeCellIndex = notebook.widgets.findIndex(
+                ({model}) => model.type === "code" && model.sharedModel.source.includes(text));
+            notebook.activeCell.model.sharedModel.source = source;
+            await notebook.scrollToItem(notebook.activeCellIndex);
+        }""",
+        [text, source],
     )
 
 

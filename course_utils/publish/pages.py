@@ -19,6 +19,7 @@ from course_utils.exercises.commands import all_exercises, solution
 from course_utils.explorer.display import WIDGET_VIEW
 
 THEME = Path(__file__).with_name("theme")
+GLOSSARY = lessons.HOME / "docs" / "glossary.md"
 MATHJAX_PARTS = ("tex-chtml.js", "input/tex/extensions/*", "output/chtml/fonts/woff-v2/*")
 LESSON_LINK = re.compile(r"\[([^]]+)\]\((?:\.\./notebooks/)?(\w+\.ipynb)\)")
 
@@ -46,6 +47,8 @@ def write_pages(outputs: Mapping[Path, Sequence[Any]], folder: Path) -> None:
         for path in outputs:
             page = nbformat.writes(_page(path, outputs[path], built))
             (source / path.name).write_text(page, encoding="utf-8")
+        glossary = _linked(GLOSSARY.read_text(encoding="utf-8"), built)
+        (source / GLOSSARY.name).write_text(glossary, encoding="utf-8")
         (source / "index.md").write_text(_index(list(outputs)), encoding="utf-8")
         options = ["--quiet", "--conf-dir", str(THEME), "--doctree-dir", f"{scratch}/trees"]
         if subprocess.call([sys.executable, "-m", "sphinx", *options, source, html]):
@@ -122,6 +125,7 @@ def _index(paths: Sequence[Path]) -> str:
             lines += [f"- [{lessons.title(p)}]({p.name}){ask}" for p, ask in questions.items()]
         caption = [f":caption: {part}"] if part else []
         lines += ["", "```{toctree}", ":hidden:", *caption, *(p.stem for p in questions), "```"]
+    lines += ["", "```{toctree}", ":hidden:", ":caption: Reference", GLOSSARY.stem, "```"]
     return "\n".join(lines)
 
 

@@ -106,12 +106,7 @@ def test_none_is_shown_after_another_control_has_moved_or_the_cell_has_changed(o
             expect(explorer.locator("p")).to_have_text(sentence)
         assert set(seen.json_value()) == {"0 and 5", "5 and 5"}
 
-        page.evaluate(
-            """() => {
-                const {sharedModel: cell} = jupyterapp.shell.currentWidget.content.widgets[0].model;
-                cell.source = cell.source.replace("{a} and", "{a} with");
-            }"""
-        )
+        lab.retype(page, "pair", "STOPS, DELAY, NOISE = 5, 0, 2" + CELL.replace("} and", "} with"))
         explorer, a, _ = run(page)
         seen = explorer.evaluate_handle(SENTENCES)
         a.press("End")

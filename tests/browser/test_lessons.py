@@ -1,4 +1,4 @@
-"""Every lesson in real JupyterLab: read it unrun, Run All, and work every control."""
+"""Every lesson in real JupyterLab: read it unrun, Run All, work every control, and present it."""
 
 from urllib.error import HTTPError
 from urllib.request import ProxyHandler, build_opener
@@ -7,7 +7,7 @@ import psutil
 import pytest
 
 from course_utils.explorer.style import DENSITY
-from tools import lab, lessons
+from tools import lab, lessons, slides
 
 VISIBLE_HEIGHT = 590  # of a notebook, in a 1280×720 window
 
@@ -25,7 +25,25 @@ def work(control):
         lab.drag(control, [0 if 2 * here > last else 1])
 
 
-def test_a_lesson_reads_unrun_and_every_control_moves_its_picture(browser, server, lesson_path):
+def present(page):
+    """Walk the deck, and move the first slider in it. Returns how many explorers it showed."""
+    faults, moved, shown = [], False, 0
+    with slides.presenting(page):
+        for found in slides.steps(page):
+            faults += found
+            explorer = page.locator(".jp-deck-mod-onscreen .regcourse-explorer")
+            shown += explorer.count()
+            if explorer.locator(".widget-slider").count() and not moved:
+                place = slides.active_cell(page)
+                opening, moved = lab.picture(explorer), True
+                work(explorer.locator(".widget-slider").first)
+                lab.wait_for_picture(explorer, unlike=opening)
+                assert slides.active_cell(page) == place
+    assert moved and not faults, "\n".join(faults)
+    return shown
+
+
+def test_a_lesson_reads_unrun_every_control_works_and_its_slides_fit(browser, server, lesson_path):
     stored = lesson_path.read_text(encoding="utf-8").count('"image/png": "')
     code = "\n".join(lessons.sources(lesson_path, "code"))
     with lab.notebook_page(browser, server, lesson_path.name, DENSITY) as page:
@@ -47,6 +65,9 @@ def test_a_lesson_reads_unrun_and_every_control_moves_its_picture(browser, serve
                 assert not explorer.locator(".regcourse-failed").count()
                 explorer.get_by_role("button", name="Reset").click()
                 lab.wait_for_picture(explorer, like=opening)
+            for preset in explorer.locator(".regcourse-preset").all()[-1:]:
+                preset.click()
+                lab.wait_for_picture(explorer, unlike=opening)
         assert live > 0
 
         lab.visit_every_cell(page)
@@ -55,6 +76,9 @@ def test_a_lesson_reads_unrun_and_every_control_moves_its_picture(browser, serve
         shown = "".join(page.locator(".jp-OutputArea").all_text_contents())
         assert "model not found" not in shown
         assert shown.count("Not attempted yet") == code.count("\ncheck(")
+
+        if lesson_path != lessons.LESSONS[-1]:
+            assert present(page) >= live
 
 
 def test_a_newcomer_lands_on_an_explorer_in_lesson_00(browser):

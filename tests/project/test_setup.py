@@ -56,7 +56,7 @@ print("sklearn" in sys.modules)
     assert output(sys.executable, "-c", script).stdout.split() == ["set()", "False"]
 
 
-def test_a_wheel_carries_the_lessons_and_the_view(tmp_path):
+def test_a_wheel_carries_the_lessons_the_view_and_the_sites_files(tmp_path):
     # With no --wheel, build makes the wheel from the source archive, so both are tried.
     output(sys.executable, "-m", "build", "--no-isolation", "--outdir", tmp_path, ROOT)
     site, home = tmp_path / "site packages", tmp_path / "my home"
@@ -68,5 +68,11 @@ def test_a_wheel_carries_the_lessons_and_the_view(tmp_path):
     output(site / "bin" / "regcourse", "start", "--copy-only", **there)
     copies = sorted((home / "regularization-lessons").iterdir())
     assert [copy.read_bytes() for copy in copies] == [lesson.read_bytes() for lesson in LESSONS]
-    script = "from course_utils.explorer import widget; print(widget.__file__)"
-    assert Path(output(sys.executable, "-c", script, **there).stdout).is_relative_to(site)
+    script = """
+from course_utils.explorer import widget
+from course_utils.publish import pages
+print(widget.__file__, pages.GLOSSARY, pages.THEME / "static" / "site.js", sep="\\n")
+"""
+    for line in output(sys.executable, "-c", script, **there).stdout.splitlines():
+        assert Path(line).is_relative_to(site) and Path(line).is_file()
+    assert list(site.glob("share/jupyter/lab/settings/overrides.d/*.json"))

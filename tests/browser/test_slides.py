@@ -1,0 +1,51 @@
+"""Presenting: a cell that is run on a slide, the keyboard, and the check for overflow itself."""
+
+import nbformat
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
+from playwright.sync_api import expect
+
+from tools import lab, slides
+from tools.store import METADATA
+
+EXPLORER = """
+from course_utils import explore, slider
+runs = globals().get("runs", 0) + 1
+
+@explore(n=slider(0, 9, step=1, start=0))
+def count(fig):
+    return lambda n: f"run {runs}, stop {n}"
+"""
+SLIDE = {"metadata": {"slideshow": {"slide_type": "slide"}}}
+
+
+def test_a_cell_run_on_a_slide_updates_in_place_and_overflow_is_noticed(browser, server):
+    cells = [
+        new_markdown_cell("# Title", **SLIDE),
+        new_code_cell(EXPLORER, **SLIDE),
+        new_markdown_cell("Too tall.\n\n" * 30, **SLIDE),
+        new_markdown_cell("$$" + "x + " * 90 + "x$$", **SLIDE),
+    ]
+    notebook = nbformat.writes(new_notebook(cells=cells, metadata=METADATA))
+    (server.folder / "deck.ipynb").write_text(notebook, encoding="utf-8")
+    with lab.notebook_page(browser, server, "deck.ipynb") as page:
+        lab.command(page, "notebook:run-all-cells")
+        with slides.presenting(page):
+            page.get_by_role("heading", name="Title").click()
+            page.keyboard.press("ArrowRight")
+            sentence = page.locator(f"{slides.ON_SCREEN} .regcourse-view p")
+            expect(sentence).to_have_text("run 1, stop 0")
+            expect(page.locator(f"{slides.ON_SCREEN} .cm-editor")).to_be_hidden()
+            sentence.click()
+            page.keyboard.press("Control+Enter")
+            expect(sentence).to_have_text("run 2, stop 0")
+            page.locator(slides.ON_SCREEN).get_by_role("slider").press("ArrowRight")
+            expect(sentence).to_have_text("run 2, stop 1")
+            assert slides.active_cell(page) == 1
+            sentence.click()
+            page.keyboard.press("ArrowRight")
+            assert slides.active_cell(page) == 2
+            for key, place in (("PageDown", 3), ("PageUp", 2), ("ArrowLeft", 1), ("PageDown", 2)):
+                page.keyboard.press(key)
+                assert slides.active_cell(page) == place
+            tall, wide = slides.steps(page)
+            assert "off screen" in tall[0] and "scrolls" in wide[0]
