@@ -18,13 +18,15 @@ _RULES = {
         "outline": "none !important",
         "box-shadow": "none !important",
     },
-    "& .widget-label, & .widget-label-basic, & .widget-readout, & .widget-button": {
+    "& .widget-label, & .widget-label-basic, & .widget-readout, & .widget-button, & select": {
         "font-size": "18px !important"
     },
     "& .jp-RenderedMarkdown": {"padding": "0 3vw"},
     # A cell that has an output shows only that.
     "& .jp-CodeCell:has(.jp-OutputArea-child) .jp-Cell-inputWrapper": {"display": "none"},
-    "& .jp-RenderedText": {"padding-left": "3vw"},
+    "& .jp-RenderedText": {"padding": f"{UNIT} 0 {UNIT} 3vw"},
+    "& .jp-RenderedMarkdown table": {"font-size": f"calc(3 * {UNIT})", "table-layout": "auto"},
+    "& .jp-RenderedMarkdown td": {"max-width": "none"},
     "& .regcourse-explorer, & .jp-RenderedImage img": {
         "display": "block",
         "margin": "0 auto",
@@ -34,6 +36,12 @@ _RULES = {
     "& .regcourse-view canvas": {"width": "100% !important"},
     "& .regcourse-view p": {"font-size": f"calc(2.5 * {UNIT})"},
 }
-_MARGINS = "body[data-jp-deck-mode='presenting']:has(&) :is(.jp-LabShell, .lm-Panel, .lm-DockPanel)"
-_STYLES = {PRESENTING: _RULES, _MARGINS: {"background": "var(--jp-layout-color0) !important"}}
+_PAGE = "body[data-jp-deck-mode='presenting']:has(&)"
+_STYLES = {
+    PRESENTING: _RULES,
+    f"{_PAGE} :is(.jp-LabShell, .lm-Panel, .lm-DockPanel)": {
+        "background": "var(--jp-layout-color0) !important"
+    },
+    f"{_PAGE} .Toastify": {"display": "none"},  # JupyterLab's news would cover the deck's arrows
+}
 SLIDE_STYLE = {"@deathbeds/jupyterlab-fonts": {"styles": {"": _STYLES}}}

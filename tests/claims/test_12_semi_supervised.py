@@ -46,7 +46,7 @@ def test_the_opening_pictures(lesson):
     assert np.sum(lesson.classify(X, y[:6]).predict(X[:6]) != y[:6]) == 2
 
     assert lesson.says("With 40 points, ten neighbours reach across the gap")
-    assert lesson.says("With 400, one moon is purple from tip to tip")
+    assert lesson.says("With 400, one moon is violet from tip to tip")
     ringed = X[:40, 0].argmin()
     few, many = (F @ F[ringed] for F in (lesson.graph_features(X[:n], 2) for n in (40, 400)))
     same = y[:400] == y[ringed]

@@ -1,0 +1,56 @@
+"""The docs: their links lead somewhere, their examples run, and the guide matches the lessons."""
+
+import re
+
+import pytest
+
+from course_utils.explorer.frames import Explorer
+from tools import lessons
+from tools.lessons import ROOT
+from tools.sweep import sweep
+
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+def text(name):
+    return (ROOT / "docs" / name).read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_to_files_and_headings_that_exist(page):
+    links = re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8"))
+    for name, anchor in links:
+        target = page.parent / name if name else page
+        assert target.is_file(), name
+        headings = re.findall(r"^#+ (.+)", target.read_text(encoding="utf-8"), re.M)
+        assert not anchor or anchor in [each.lower().replace(" ", "-") for each in headings]
+    assert page == PAGES[0] or f"(docs/{page.name})" in PAGES[0].read_text(encoding="utf-8")
+
+
+def test_the_ten_line_explorer_works():
+    (code,) = re.findall(r"(?s)```python\n(.+?)```", text("teaching.md"))
+    assert len(code.splitlines()) == 10
+    variables = {}
+    exec(code, variables)
+    (explorer,) = (value for value in variables.values() if isinstance(value, Explorer))
+    assert not list(sweep(explorer))
+    assert explorer.frame(explorer.presets["flat half gone"]).sentence.endswith("keeps 50%.")
+
+
+def test_the_guide_names_a_real_explorer_and_its_presets(lesson_path, run_lesson):
+    entry = re.search(rf"(?s)### [^\n]+{lesson_path.name}\)\n(.+?)\n#", text("teaching.md"))[1]
+    show, ask, misconception = (" ".join(part.split()) for part in entry.split("\n- ")[1:])
+    explorer = run_lesson(lesson_path.name[:2]).explorer(re.search(r"`(\w+)`", show)[1])
+    assert set(re.findall(r"\*\*(.+?)\*\*", show)) <= set(explorer.presets)
+    assert "?" in ask and "think" in misconception
+
+
+def test_each_term_is_used_by_the_lesson_that_the_glossary_names():
+    rows = re.findall(r"^\| ([^|]+) \| .+ \| \[(\d\d)\]\(", text("glossary.md"), re.M)
+    assert len(rows) > 100
+    prose = {
+        path.name[:2]: " ".join(lessons.sources(path, "markdown")).lower()
+        for path in lessons.LESSONS
+    }
+    for term, number in rows:
+        assert re.match(r"[\w-]{1,6}", term.lower())[0] in prose[number], term
