@@ -27,7 +27,8 @@ PASSES = [(NOTHING_AHEAD, LOCAL), (OURS, LOCAL), (OURS, DISTANT)]
 
 # The clock stops at the first animation frame after the new picture has been decoded.
 START_CLOCK = """node => {
-    window.elapsed = new Promise(resolve => {
+    window.elapsed = new Promise((resolve, reject) => {
+        setTimeout(reject, 30000, "No new picture came.");
         let pressed;
         const once = {capture: true, once: true};
         document.addEventListener("keydown", event => { pressed = event.timeStamp; }, once);

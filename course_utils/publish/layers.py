@@ -30,7 +30,7 @@ def draw(explorer: Explorer, position: Position) -> tuple[Pixels, str]:
 
 def save(pixels: Pixels, path: Path) -> None:
     image = Image.fromarray(np.ascontiguousarray(pixels)[..., None].view(np.uint8))
-    image.save(path, lossless=True, method=1, quality=20)  # more effort saves little
+    image.save(path, lossless=True, method=2, quality=30)  # more effort saves little
 
 
 def write_frames(explorer: Explorer, stops: Sequence[Sequence[int]], folder: Path) -> None:

@@ -56,12 +56,12 @@ function bringToLife(figure) {
   }
 
   function draw({ background, layer, left, top, sentence }) {
+    opening.replaceWith(picture);
     Object.assign(picture, { width: background.width, height: background.height });
     const pen = picture.getContext("2d");
     pen.drawImage(background, 0, 0);
     pen.drawImage(layer, left, top);
     picture.setAttribute("aria-label", sentence);
-    opening.replaceWith(picture);
   }
 
   async function update() {
