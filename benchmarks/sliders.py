@@ -18,7 +18,7 @@ from tools import lab, lessons
 from tools.proxy import Link
 
 PRESSES, KEY_HELD_MS, PAUSE_MS, POINTING_MS = 5, 80, 100, 1500
-LESSONS_BETWEEN_PEERS = 4
+LESSONS_BETWEEN_PEERS = 6
 LOCAL, DISTANT = "local", "100 ms away"
 ROUND_TRIPS = {LOCAL: 0, DISTANT: 0.1}
 TARGETS = {LOCAL: (10, 2), DISTANT: (25, 10)}  # times `interact`'s speed: median, slowest

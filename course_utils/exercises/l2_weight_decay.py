@@ -56,7 +56,7 @@ def speed_limit(X: Array, alpha: float) -> float:
 
 
 def _curvatures(X: Array) -> Array:
-    return np.linalg.eigvalsh(np.cov(X.T, bias=True))
+    return np.asarray(np.linalg.eigvalsh(np.cov(X.T, bias=True)), dtype=float)
 
 
 def _speed_cases() -> list[Case]:

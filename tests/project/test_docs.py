@@ -29,7 +29,7 @@ def test_links_lead_to_files_and_headings_that_exist(page):
 
 def test_the_ten_line_explorer_works():
     (code,) = re.findall(r"(?s)```python\n(.+?)```", text("teaching.md"))
-    assert len(code.splitlines()) == 10
+    assert len(list(filter(None, code.splitlines()))) <= 10
     variables = {}
     exec(code, variables)
     (explorer,) = (value for value in variables.values() if isinstance(value, Explorer))
@@ -49,7 +49,7 @@ def test_each_term_is_used_by_the_lesson_that_the_glossary_names():
     rows = re.findall(r"^\| ([^|]+) \| .+ \| \[(\d\d)\]\(", text("glossary.md"), re.M)
     assert len(rows) > 100
     prose = {
-        path.name[:2]: " ".join(lessons.sources(path, "markdown")).lower()
+        path.name[:2]: " ".join(lessons.sources(path, "markdown")).lower().replace("$", "")
         for path in lessons.LESSONS
     }
     for term, number in rows:

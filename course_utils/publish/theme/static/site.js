@@ -105,13 +105,14 @@ document.querySelectorAll(".regcourse-explorer").forEach(bringToLife);
 // Sphinx leaves the level off the navigation's headings.
 for (const heading of document.querySelectorAll(".caption[role=heading]")) heading.ariaLevel = 2;
 
-// Whatever scrolls sideways must be in a keyboard's reach.
-const sideways = new ResizeObserver((entries) => {
+// Whatever scrolls must be in a keyboard's reach.
+const scrollers = new ResizeObserver((entries) => {
   for (const { target } of entries) {
-    if (target.scrollWidth > target.clientWidth) target.tabIndex = 0;
+    const { scrollWidth, clientWidth, scrollHeight, clientHeight } = target;
+    if (scrollWidth > clientWidth || scrollHeight > clientHeight) target.tabIndex = 0;
     else target.removeAttribute("tabindex");
   }
 });
 for (const box of document.querySelectorAll("pre, .table-wrapper, .math-wrapper, .text_html")) {
-  sideways.observe(box);
+  scrollers.observe(box);
 }
