@@ -3,6 +3,7 @@
 from io import BytesIO
 
 import matplotlib as mpl
+import numpy as np
 from PIL import Image
 
 from course_utils.explorer.frames import Explorer, Position
@@ -11,6 +12,7 @@ from course_utils.explorer.still import captioned
 PNG_DENSITY = 2.5  # wider than a full-HD slide
 SWEEP_MS, QUICKEST_MS, SLOWEST_MS, END_PAUSE_MS = 5000, 80, 1500, 1200
 PALETTE_FRAMES = 6
+NEARLY_WHITE = 248
 
 
 def pdf(explorer: Explorer, position: Position) -> bytes:
@@ -39,6 +41,9 @@ def gif(explorer: Explorer, position: Position) -> bytes:
     # One palette for all, or the still parts would shimmer.
     samples = frames[:: -(-len(frames) // PALETTE_FRAMES)] + frames[-1:]
     palette = _stacked(samples, size).quantize(method=Image.Quantize.MAXCOVERAGE)
+    colors = np.reshape(palette.getpalette() or [], (-1, 3))
+    colors[colors.min(axis=1) >= NEARLY_WHITE] = 255  # or the figure would sit in a grey box
+    palette.putpalette(colors.ravel().tolist())
     first, *rest = (_in_palette(_stacked([frame], size), palette) for frame in frames)
     step = min(max(SWEEP_MS // len(frames), QUICKEST_MS), SLOWEST_MS)
     durations = [step] * len(rest) + [step + END_PAUSE_MS]

@@ -33,6 +33,7 @@ def test_each_explorer_is_a_vector_pdf_a_png_and_a_gif_on_an_index(course, tmp_p
     with Image.open(png) as image, Image.open(gif) as film:
         assert image.size == (2250, 1000)
         frames = [np.array(frame.convert("RGB"), int) for frame in ImageSequence.Iterator(film)]
+    assert (frames[0][0, 0] == 255).all()
     dots = [np.nonzero(frame[..., 0] - frame[..., 2] > 200)[1].mean() for frame in frames]
     assert len(dots) == 5 and (np.diff(dots) > 50).all()
 
