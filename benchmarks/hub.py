@@ -58,6 +58,10 @@ class Usage:
     cpu_seconds: float
 
 
+def announce(step: str) -> None:
+    print(f"{time.strftime('%H:%M:%S')} {step}", file=sys.stderr, flush=True)
+
+
 def usage(hub: psutil.Process) -> Usage:
     servers = [each for each in hub.children() if "singleuser" in " ".join(each.cmdline())]
     kernels = [kernel for server in servers for kernel in server.children()]
@@ -160,14 +164,17 @@ def teach(path: Path, count: int, home: Path) -> list[Usage]:
             page.goto(link)
             page.get_by_label("Username").fill(name)
             page.get_by_label("Password").fill(password)
+        announce(f"{count} students sign in")
         for page in pages:
             page.evaluate("() => document.forms[0].requestSubmit()")
         for page in pages:
             lab.wait_for_kernel(page)
         stages = [usage(process)]
-        for stage in (run_all, move_sliders):
+        for step, stage in {"They run the lesson": run_all, "They slide": move_sliders}.items():
+            announce(step)
             stage(pages)
             stages.append(usage(process))
+        announce("They answer an exercise")
         for page, code in zip(pages, answers, strict=True):
             answer(page, exercise, code)
 
@@ -175,6 +182,7 @@ def teach(path: Path, count: int, home: Path) -> list[Usage]:
         text = lesson.read_text(encoding="utf-8")
         lesson.write_text(text.replace("By the end", f"{UPDATE} By the end", 1), encoding="utf-8")
         hand_out(repository, "Update a lesson")
+        announce("They fetch an update")
         for page in pages:
             page.goto(link, wait_until="commit")
         for page, code in zip(pages, answers, strict=True):

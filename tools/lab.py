@@ -162,6 +162,18 @@ def execute(page: Page, code: str) -> None:
     )
 
 
+def stall_widget_scripts(page: Page) -> None:
+    """Have each widget's script take longer to load than anywidget's two seconds."""
+    page.evaluate(
+        """() => {
+            const create = URL.createObjectURL;
+            const stall = "await new Promise(wake => setTimeout(wake, 2200));";
+            URL.createObjectURL = blob => create(
+                blob.type === "text/javascript" ? new Blob([stall, blob], blob) : blob);
+        }"""
+    )
+
+
 def explorers(page: Page) -> Iterator[Locator]:
     """Scroll to each live explorer in turn, and yield it once its picture is up."""
     cells = page.evaluate(

@@ -54,7 +54,8 @@ function screen(el, done) {
   };
 }
 
-async function render({ model, el, host, signal }) {
+async function render({ model: view, el, host, signal }) {
+  const model = await host.getModel(view.get("channel_ref"));
   const cache = new Map(); // from a position, as text, to its frame; oldest first
   const asked = new Set(); // positions on their way
   let controls = [];

@@ -4,21 +4,24 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-import anywidget
 import ipywidgets
 import traitlets
 
 from course_utils.explorer.ahead import Sender
 from course_utils.explorer.controls import Control
 from course_utils.explorer.frames import Explorer, Position, plain_error
+from course_utils.explorer.scripted import Scripted, reference
 from course_utils.explorer.style import CSS_PIXELS_PER_INCH, DENSITY, FIGURE_INCHES
 
 
-class View(anywidget.AnyWidget):
-    """The picture and its sentence travel as one value, so they can never disagree."""
-
+class View(Scripted):
     _esm = Path(__file__).with_name("view.js").read_text(encoding="utf-8")
     _css = Path(__file__).with_name("view.css").read_text(encoding="utf-8")
+
+
+class Feed(ipywidgets.Widget):
+    """The picture and its sentence travel as one value, so they can never disagree."""
+
     frame = traitlets.Dict().tag(sync=True)
     controls = traitlets.List(traitlets.Unicode()).tag(sync=True)
     dense_screen = traitlets.Bool(True).tag(sync=True)
@@ -40,7 +43,8 @@ class Panel:
         self.reset = self._button("Reset", explorer.start)
         wrapping = {"flex_flow": "row wrap"}
         self._buttons = ipywidgets.HBox([*self.presets, self.reset], layout=wrapping)
-        self.view = View(controls=[f"anywidget:{widget.model_id}" for widget in self.inputs])
+        self.feed = Feed(controls=[reference(widget) for widget in self.inputs])
+        self.view = View(self.feed)
         self._row = ipywidgets.HBox([*self.inputs, self._buttons], layout=wrapping)
         width = FIGURE_INCHES[0] * CSS_PIXELS_PER_INCH
         self.box = ipywidgets.VBox([self._row, self.view], layout={"max_width": f"{width + 4}px"})
@@ -50,7 +54,7 @@ class Panel:
         for widget in self.inputs:
             widget.observe(self._refresh, _stop_trait(widget))
         self._ahead = Sender(self._send_ahead)
-        self.view.on_msg(lambda _view, request, _: self._ahead.ask(tuple(request["position"])))
+        self.feed.on_msg(lambda _feed, request, _: self._ahead.ask(tuple(request["position"])))
         self._refresh()
 
     def close(self) -> None:
@@ -64,7 +68,7 @@ class Panel:
 
     def _frame(self, position: Position) -> dict[str, Any]:
         try:
-            frame = asdict(self.explorer.frame(position, DENSITY if self.view.dense_screen else 1))
+            frame = asdict(self.explorer.frame(position, DENSITY if self.feed.dense_screen else 1))
         except Exception as error:
             frame = {"sentence": plain_error(error)}
         return {**frame, "position": position}
@@ -72,12 +76,12 @@ class Panel:
     def _refresh(self, _change: Any = None) -> None:
         if not self._jumping:
             stops = (int(getattr(widget, _stop_trait(widget))) for widget in self.inputs)
-            self.view.frame = self._frame(tuple(stops))
+            self.feed.frame = self._frame(tuple(stops))
 
     def _send_ahead(self, position: Position) -> None:
         frame = self._frame(position)
         jpeg = frame.pop("jpeg", None)
-        self.view.send(frame, [jpeg] if jpeg else [])
+        self.feed.send(frame, [jpeg] if jpeg else [])
 
     def _button(self, name: str, position: Position) -> ipywidgets.Button:
         tooltip = self.explorer.settings(position)

@@ -2,7 +2,8 @@
 
 const PIECE_BYTES = 2e6;
 
-function render({ model, el }) {
+async function render({ model: view, el, host }) {
+  const model = await host.getModel(view.get("channel_ref"));
   const input = Object.assign(document.createElement("input"), { type: "file" });
   const status = document.createElement("span");
   input.setAttribute("aria-label", "Upload a table");

@@ -5,28 +5,29 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-import anywidget
+import ipywidgets
 
 from course_utils.data.table import LARGEST_BYTES
+from course_utils.explorer.scripted import Scripted
 from course_utils.lab.files import keep
 
 
-class Upload(anywidget.AnyWidget):
+class Upload(Scripted):
     """Calls `arrived(path)` once a file is whole, or `refused(reason)`."""
 
     _esm = Path(__file__).with_name("upload.js").read_text(encoding="utf-8")
 
     def __init__(self, arrived: Callable[[Path], None], refused: Callable[[str], None]) -> None:
-        super().__init__()
+        super().__init__(ipywidgets.Widget())
         self._arrived, self._refused = arrived, refused
         self._drafts: TemporaryDirectory[str] | None = None
-        self.on_msg(self._receive)
+        self.channel.on_msg(self._receive)
 
     def _receive(self, _widget: Any, piece: dict[str, Any], buffers: list[memoryview]) -> None:
         try:
             draft = self._append(piece, buffers[0] if buffers else b"")
             if (received := draft.stat().st_size) < piece["size"]:
-                self.send({"next": received})
+                self.channel.send({"next": received})
                 return
             path = keep(draft, piece["name"])
         except (OSError, ValueError) as error:
@@ -56,4 +57,4 @@ class Upload(anywidget.AnyWidget):
         if self._drafts:
             self._drafts.cleanup()
         self._drafts = None
-        self.send({})
+        self.channel.send({})

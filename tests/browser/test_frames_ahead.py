@@ -114,6 +114,14 @@ def test_none_is_shown_after_another_control_has_moved_or_the_cell_has_changed(o
         assert set(seen.json_value()) == {"5 with 0"}
 
 
+def test_it_works_in_a_browser_that_was_busy_when_the_cell_ran(open_pair):
+    with open_pair() as page:
+        lab.stall_widget_scripts(page)
+        explorer, a, _ = run(page)
+        a.press("End")
+        expect(explorer.locator("p")).to_have_text("5 and 0")
+
+
 def test_a_reload_restores_the_explorer(open_pair):
     with open_pair() as page:
         explorer, a, b = run(page)

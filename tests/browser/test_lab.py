@@ -17,6 +17,7 @@ def test_a_large_upload_goes_through_the_lab_and_its_words_stay_words(browser, s
     assert (tmp_path / "mine.csv").stat().st_size > 11 * 2**20  # Jupyter drops 10 MiB at once
 
     with lab.notebook_page(browser, server, "17_your_own_data.ipynb") as page:
+        lab.stall_widget_scripts(page)
         lab.command(page, "notebook:run-all-cells")
         lab.visit_every_cell(page)
         lab.scroll_to(page, "Lab()")

@@ -25,7 +25,7 @@ def panel():
 
 def test_each_kind_of_control_moves_the_frame_and_reset_sends_one(panel):
     sent = []
-    panel.view.observe(lambda change: sent.append(change.new["sentence"]), "frame")
+    panel.feed.observe(lambda change: sent.append(change.new["sentence"]), "frame")
     n, word, on = panel.inputs
     n.index, word.index, on.value = 2, 1, True
     panel.reset.click()
@@ -36,7 +36,7 @@ def test_each_kind_of_control_moves_the_frame_and_reset_sends_one(panel):
 def test_a_preset_is_one_frame_and_returns_other_controls_to_their_start(panel):
     sent = []
     panel.inputs[2].value = True
-    panel.view.observe(lambda change: sent.append(change.new["sentence"]), "frame")
+    panel.feed.observe(lambda change: sent.append(change.new["sentence"]), "frame")
     panel.presets[0].click()
     assert sent == ["2 b False"]
     assert panel.presets[0].description == "low"
@@ -57,12 +57,12 @@ def test_a_bad_preset_is_the_cells_own_error(presets, error, message):
 
 
 def test_an_exception_is_one_plain_line_and_the_next_position_recovers(panel):
-    good = panel.view.frame
+    good = panel.feed.frame
     panel.inputs[0].index = 3
-    assert "jpeg" not in panel.view.frame
-    assert "could not be drawn. ZeroDivisionError" in panel.view.frame["sentence"]
+    assert "jpeg" not in panel.feed.frame
+    assert "could not be drawn. ZeroDivisionError" in panel.feed.frame["sentence"]
     panel.inputs[0].index = 1
-    assert panel.view.frame == good
+    assert panel.feed.frame == good
 
 
 def test_closing_leaves_no_widget_behind(panel):
