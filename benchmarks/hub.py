@@ -1,6 +1,6 @@
 """Ten students at once on JupyterHub: `python -m benchmarks.hub [--lesson 01] [--students 10]`.
 
-Each signs in through an nbgitpuller link, runs a lesson, moves a slider and answers an exercise.
+Each signs in through an nbgitpuller link, runs a lesson, moves sliders and answers an exercise.
 Then the lesson is updated, and each follows the link again. The peer is the same servers with the
 lesson open but not yet run. It needs `pip install ".[hub]"` and configurable-http-proxy.
 """
@@ -23,11 +23,13 @@ from urllib.parse import urlencode
 
 import psutil
 from playwright.sync_api import Page, expect
+from playwright.sync_api import TimeoutError as BrowserTimeoutError
 
 from course_utils import solution
 from tools import lab, lessons
 
-PATIENCE_MS = 600_000
+PATIENCE_MS = 240_000
+IDLE_CPU_SECONDS = 0.03  # what an idle server and kernel stay under, in three seconds
 UPDATE = "Updated for this week."
 # For the estimates: the share of a class that works at once, and what each does in an hour.
 CLASSES = {30: 1.0, 300: 0.5, 3000: 0.2}
@@ -113,6 +115,13 @@ def cell_sources(page: Page) -> str:
     )
 
 
+def wait_for_lesson(page: Page) -> None:
+    try:
+        lab.wait_for_kernel(page)
+    except BrowserTimeoutError:
+        sys.exit(f"A student is stuck at {page.url}:\n{page.locator('body').inner_text()[:1000]}")
+
+
 def run_all(pages: Sequence[Page]) -> None:
     for page in pages:
         page.evaluate(
@@ -129,14 +138,24 @@ def run_all(pages: Sequence[Page]) -> None:
             sys.exit(f"{page.url} shows errors: {failed}")
 
 
-def move_sliders(pages: Sequence[Page]) -> None:
-    explorers = [next(lab.explorers(page)) for page in pages]
-    before = [lab.picture(explorer) for explorer in explorers]
-    for explorer in explorers:
-        explorer.get_by_role("slider").first.press("End")
-    for explorer, picture in zip(explorers, before, strict=True):
-        lab.wait_for_picture(explorer, unlike=picture)
-    pages[0].wait_for_timeout(10_000)  # for the frames that are sent ahead
+def move_sliders(pages: Sequence[Page], hub: psutil.Process) -> int:
+    """Move each explorer's first slider, and wait for its frames ahead. Returns how many moved."""
+    moved = 0
+    for explorers in zip(*map(lab.explorers, pages), strict=True):
+        if not explorers[0].get_by_role("slider").count():
+            continue
+        before = [lab.picture(explorer) for explorer in explorers]
+        for explorer in explorers:
+            handle = explorer.get_by_role("slider").first
+            handle.press("Home" if float(handle.get_attribute("aria-valuenow") or 0) else "End")
+        for explorer, picture in zip(explorers, before, strict=True):
+            lab.wait_for_picture(explorer, unlike=picture)
+        seconds = 0.0
+        while (now := usage(hub).cpu_seconds) > seconds + IDLE_CPU_SECONDS:
+            seconds = now
+            pages[0].wait_for_timeout(3000)
+        moved += 1
+    return moved
 
 
 def answer(page: Page, exercise: str, code: str) -> None:
@@ -146,7 +165,7 @@ def answer(page: Page, exercise: str, code: str) -> None:
     lab.command(page, "docmanager:save")
 
 
-def teach(path: Path, count: int, home: Path) -> list[Usage]:
+def teach(path: Path, count: int, home: Path) -> tuple[Usage, Usage, Usage, int]:
     names, password = [f"student{n}" for n in range(1, count + 1)], secrets.token_hex(16)
     repository = home / "course"
     shutil.copytree(path.parent, repository / "notebooks")
@@ -168,12 +187,14 @@ def teach(path: Path, count: int, home: Path) -> list[Usage]:
         for page in pages:
             page.evaluate("() => document.forms[0].requestSubmit()")
         for page in pages:
-            lab.wait_for_kernel(page)
-        stages = [usage(process)]
-        for step, stage in {"They run the lesson": run_all, "They slide": move_sliders}.items():
-            announce(step)
-            stage(pages)
-            stages.append(usage(process))
+            wait_for_lesson(page)
+        opened = usage(process)
+        announce("They run the lesson")
+        run_all(pages)
+        run = usage(process)
+        announce("They move its sliders")
+        sweeps = move_sliders(pages, process)
+        slid = usage(process)
         announce("They answer an exercise")
         for page, code in zip(pages, answers, strict=True):
             answer(page, exercise, code)
@@ -186,21 +207,22 @@ def teach(path: Path, count: int, home: Path) -> list[Usage]:
         for page in pages:
             page.goto(link, wait_until="commit")
         for page, code in zip(pages, answers, strict=True):
-            lab.wait_for_kernel(page)
+            wait_for_lesson(page)
             if not (UPDATE in cell_sources(page) and code in cell_sources(page)):
                 sys.exit(f"{page.url} lacks the update, or the student's answer.")
-    return stages
+    return opened, run, slid, sweeps
 
 
-def report(opened: Usage, run: Usage, slid: Usage) -> None:
-    for name, each in {"open (the peer)": opened, "run": run, "slider moved": slid}.items():
+def report(opened: Usage, run: Usage, slid: Usage, sweeps: int) -> None:
+    for name, each in {"open (the peer)": opened, "run": run, f"{sweeps} sweeps": slid}.items():
         print(
             f"{name:16} {each.megabytes:4.0f} MB ({each.megabytes / opened.megabytes:.1f}×), "
             f"{each.kernel_megabytes:4.0f} of them the kernel's; "
             f"{each.cpu_seconds:5.1f} CPU s so far ({each.cpu_seconds / opened.cpu_seconds:.1f}×)"
         )
     gigabytes = (slid.megabytes + (KERNELS_OPEN - 1) * slid.kernel_megabytes) / 1000
-    a_run, a_sweep = run.cpu_seconds - opened.cpu_seconds, slid.cpu_seconds - run.cpu_seconds
+    a_run = run.cpu_seconds - opened.cpu_seconds
+    a_sweep = (slid.cpu_seconds - run.cpu_seconds) / sweeps
     steady = (RUNS_AN_HOUR * a_run + SWEEPS_AN_HOUR * a_sweep) / 3600 / BUSIEST
     cores = max(steady, run.cpu_seconds / RUSH_SECONDS)
     print(f"\nEstimates, at {gigabytes:.2f} GB and {cores:.2f} cores for each student at work:")
