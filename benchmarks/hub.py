@@ -19,7 +19,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from urllib.parse import urlencode, urlsplit
+from urllib.parse import urlencode
 
 import psutil
 from playwright.sync_api import Page, expect
@@ -117,12 +117,7 @@ def cell_sources(page: Page) -> str:
 
 def wait_for_lesson(page: Page) -> None:
     try:
-        page.wait_for_url(re.compile("/lab/"), timeout=PATIENCE_MS / 2, wait_until="commit")
-    except BrowserTimeoutError:
-        # The hub's waiting page gives up on its scripts when the browser is short of CPU.
-        announce(f"A student reloads {urlsplit(page.url).path}")
-        page.reload()
-    try:
+        page.wait_for_url(re.compile("/lab/"), wait_until="commit")
         lab.wait_for_kernel(page)
     except BrowserTimeoutError:
         sys.exit(f"A student is stuck at {page.url}:\n{page.locator('body').inner_text()[:1000]}")

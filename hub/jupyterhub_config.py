@@ -19,6 +19,7 @@ c.JupyterHub.spawner_class = "localprocess"
 c.Spawner.default_url = "/lab"
 # A whole room starts at once.
 c.Spawner.start_timeout = c.Spawner.http_timeout = 300
+c.JupyterHub.template_paths = [str(Path(__file__).with_name("templates"))]
 # The matrices are small: more BLAS threads only take cores from other students.
 c.Spawner.environment = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 # nbgitpuller merges an update line by line, which can leave a notebook that no longer opens.

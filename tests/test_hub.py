@@ -3,6 +3,7 @@
 import subprocess
 import sys
 
+import jinja2
 import nbformat
 import pytest
 from hypothesis import given
@@ -23,6 +24,16 @@ def test_students_sign_in_as_themselves_and_no_password_is_published(config):
     assert config.JupyterHub.authenticator_class == "pam"
     assert config.JupyterHub.spawner_class == "localprocess"
     assert "password" not in str(config).lower() and "allow_all" not in str(config)
+
+
+def test_the_hubs_pages_never_give_up_on_a_slow_script(config):
+    hubs_own = {"templates/page.html": "{% block script %}{% endblock %}"}
+    loaders = [
+        jinja2.FileSystemLoader(config.JupyterHub.template_paths),
+        jinja2.DictLoader(hubs_own),
+    ]
+    page = jinja2.Environment(loader=jinja2.ChoiceLoader(loaders)).get_template("page.html")
+    assert "require.config({waitSeconds: 0})" in page.render()
 
 
 def test_an_update_arrives_whole_and_the_answers_stay(config, tmp_path, monkeypatch):
