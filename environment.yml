@@ -6,6 +6,7 @@ channels:
 dependencies:
   - python=3.12  # Binder reads only an exact minor version
   - pip
+  - accessible-pygments>=0.0.5
   - anywidget>=0.11
   - beautifulsoup4>=4.13
   - cloudpickle>=3.0
